@@ -1,0 +1,92 @@
+"""Just enough vectors and matrices to write an equation of a chain as it is printed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from exactrl.linear.systems import solve
+from exactrl.numbers import NOUGHT, ONE, NumberLike, Scalar, read_number, reciprocal, total
+
+
+@dataclass(frozen=True)
+class Vector:
+    """One number for each state. It is a row or a column by the side of `@` that it is on."""
+
+    entries: Sequence[Scalar]
+
+    def __add__(self, other: Vector) -> Vector:
+        if not isinstance(other, Vector):
+            return NotImplemented
+        return Vector([a + b for a, b in zip(self.entries, other.entries, strict=True)])
+
+    def __neg__(self) -> Vector:
+        return self * -1
+
+    def __sub__(self, other: Vector) -> Vector:
+        return self + -other
+
+    def __mul__(self, factor: NumberLike) -> Vector:
+        scale = read_number(factor)
+        return Vector([scale * x for x in self.entries])
+
+    __rmul__ = __mul__
+
+    def __truediv__(self, divisor: NumberLike) -> Vector:
+        return self * reciprocal(read_number(divisor))
+
+    def __matmul__(self, other: Vector | Matrix) -> Any:
+        if isinstance(other, Matrix):
+            return other.transposed @ self
+        return total([a * b for a, b in zip(self.entries, other.entries, strict=True)])
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A square matrix, as the non-zero entries of each row."""
+
+    rows: Sequence[Mapping[int, Scalar]]
+
+    @cached_property
+    def transposed(self) -> Matrix:
+        columns: list[dict[int, Scalar]] = [{} for _ in self.rows]
+        for i, row in enumerate(self.rows):
+            for j, entry in row.items():
+                columns[j][i] = entry
+        return Matrix(columns)
+
+    def __matmul__(self, other: Any) -> Any:
+        if isinstance(other, _Unknown):
+            return _Image(self)
+        if not isinstance(other, Vector):
+            return NotImplemented
+        x = other.entries
+        return Vector([sum([a * x[j] for j, a in row.items()], NOUGHT) for row in self.rows])
+
+
+class _Unknown:
+    def __matmul__(self, matrix: Matrix) -> _Image:
+        return _Image(matrix.transposed)
+
+
+@dataclass(frozen=True)
+class _Image:
+    """shift + scale * matrix x, for the unknown x."""
+
+    matrix: Matrix
+    scale: Scalar = ONE
+    shift: Vector | None = None
+
+    def __rmul__(self, factor: Scalar) -> _Image:
+        return _Image(self.matrix, factor * self.scale, self.shift and factor * self.shift)
+
+    def __radd__(self, vector: Vector) -> _Image:
+        return replace(self, shift=vector + self.shift if self.shift else vector)
+
+
+def solve_update(update: Callable[[Any], Any]) -> Vector:
+    """Return the only x with x = update(x), for an update such as `r + gamma * (P @ x)`."""
+    image = update(_Unknown())
+    return Vector(solve(image.matrix.rows, image.scale, image.shift.entries))

@@ -1,0 +1,117 @@
+"""Exact numbers. The names listed here are public, for code that extends the library."""
+
+from exactrl.numbers.cases import Case, cases
+from exactrl.numbers.column import Column
+from exactrl.numbers.display import brief, listed, quoted
+from exactrl.numbers.exact import Exact, Result, is_number, publish
+from exactrl.numbers.floats import simplest_between
+from exactrl.numbers.formula import (
+    NOUGHT,
+    ONE,
+    Comparison,
+    Formula,
+    Scalar,
+    certainly,
+    expression_of,
+    generator,
+    holds,
+    is_constant,
+    permitted,
+    possible_signs,
+    reciprocal,
+    total,
+    vanishes,
+)
+from exactrl.numbers.functions import (
+    fingerprint,
+    largest,
+    power,
+    precedes,
+    show,
+    undominated,
+    whole_number,
+)
+from exactrl.numbers.observers import Observer, current_observer, observed, report_escape
+from exactrl.numbers.polynomial_signs import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Signs,
+)
+from exactrl.numbers.probabilities import read_probabilities, read_within
+from exactrl.numbers.ranges import Parameter, Range
+from exactrl.numbers.reading import (
+    HoldsNumbers,
+    NumberLike,
+    Reader,
+    read_count,
+    read_extended,
+    read_number,
+    read_range,
+    read_steps,
+)
+from exactrl.numbers.table import Table, stored_entry
+
+__all__ = [
+    "Case",
+    "Column",
+    "Comparison",
+    "Exact",
+    "Formula",
+    "HoldsNumbers",
+    "NEGATIVE",
+    "NONNEGATIVE",
+    "NONPOSITIVE",
+    "NONZERO",
+    "NOUGHT",
+    "NumberLike",
+    "ONE",
+    "Observer",
+    "POSITIVE",
+    "Parameter",
+    "Range",
+    "Reader",
+    "Result",
+    "Scalar",
+    "Signs",
+    "Table",
+    "ZERO",
+    "brief",
+    "cases",
+    "certainly",
+    "current_observer",
+    "expression_of",
+    "fingerprint",
+    "generator",
+    "holds",
+    "is_constant",
+    "is_number",
+    "largest",
+    "listed",
+    "observed",
+    "permitted",
+    "possible_signs",
+    "power",
+    "precedes",
+    "publish",
+    "quoted",
+    "read_count",
+    "read_extended",
+    "read_number",
+    "read_probabilities",
+    "read_range",
+    "read_steps",
+    "read_within",
+    "reciprocal",
+    "report_escape",
+    "show",
+    "simplest_between",
+    "stored_entry",
+    "total",
+    "undominated",
+    "vanishes",
+    "whole_number",
+]

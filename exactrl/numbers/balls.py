@@ -1,0 +1,64 @@
+"""Rigorous intervals around constant SymPy expressions, from Arb."""
+
+import math
+from collections.abc import Callable
+from functools import reduce
+
+import sympy
+from flint import arb, ctx, fmpq, fmpz_poly
+
+from exactrl.errors import Undecided
+
+_CONSTANTS: dict[sympy.Expr, Callable[[], arb]] = {
+    sympy.pi: arb.pi,
+    sympy.E: arb.const_e,
+    sympy.GoldenRatio: lambda: (1 + arb(5).sqrt()) / 2,
+}
+_FUNCTIONS: dict[type, Callable[..., arb]] = {
+    sympy.Add: lambda *terms: sum(terms, arb(0)),
+    sympy.Mul: lambda *factors: math.prod(factors, start=arb(1)),
+    sympy.Abs: abs,
+    sympy.Max: lambda *values: reduce(arb.max, values),
+    sympy.Min: lambda *values: reduce(arb.min, values),
+    **{
+        getattr(sympy, name): getattr(arb, name)
+        for name in ("exp", "log", "sin", "cos", "tan", "atan", "sinh", "cosh", "tanh", "erf")
+    },
+}
+
+
+def ball(constant: sympy.Expr, bits: int) -> arb:
+    """Return an interval that holds `constant`. It is not finite if that may not be real."""
+    with ctx.workprec(bits):
+        return _ball(constant, bits)
+
+
+def _ball(x: sympy.Expr, bits: int) -> arb:
+    if x.is_Rational:
+        return arb(fmpq(x.p, x.q))
+    if x.is_Pow:
+        base = _ball(x.base, bits)
+        if x.exp.is_Integer and x.exp.p == 2:
+            return base * base
+        return base ** _ball(x.exp, bits)
+    if type(x) in _FUNCTIONS:
+        return _FUNCTIONS[type(x)](*(_ball(argument, bits) for argument in x.args))
+    if x in _CONSTANTS:
+        return _CONSTANTS[x]()
+    if isinstance(x, sympy.CRootOf) and x.is_real:
+        # SymPy numbers the real roots first, in increasing order.
+        roots = integer_polynomial(x).complex_roots()
+        return sorted(root.real for root, _ in roots if root.imag.is_zero())[x.index]
+    raise Undecided(f"cannot bound the value of {type(x).__name__}")
+
+
+def integer_polynomial(root: sympy.CRootOf) -> fmpz_poly:
+    """Return the polynomial that defines an algebraic number."""
+    _, integral = root.poly.clear_denoms()
+    return fmpz_poly([int(c) for c in reversed(integral.all_coeffs())])
+
+
+def ends(interval: arb) -> tuple[fmpq, fmpq]:
+    """Return the ends of a finite interval of moderate size."""
+    middle, radius = interval.mid().fmpq(), interval.rad().fmpq()
+    return middle - radius, middle + radius

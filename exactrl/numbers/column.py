@@ -1,0 +1,262 @@
+"""A sequence of numbers as numerators over one denominator.
+
+This is the only module that knows how numerators are stored: as int64 where a bound shows that
+nothing can overflow, as Python integers where it does not, and as any ordered numbers otherwise.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property, cmp_to_key
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+from numpy.typing import NDArray
+
+from exactrl.numbers import functions
+from exactrl.numbers.formula import Formula, Scalar, is_constant, total, vanishes
+from exactrl.numbers.rings import ring_of
+from exactrl.size_limits import require_within
+
+Array = NDArray[Any]
+
+_INT64 = 2**63
+_FEW = 64
+# Unrelated denominators multiply, so past this many bits in all, fractions are kept apart.
+_MOST_SHARED_BITS = 2**27
+
+
+class Column:
+    """Immutable. `bound` is at least the size of any numerator, or None if they are not ints."""
+
+    def __init__(self, numerators: Array, denominator: int, bound: int | None) -> None:
+        self.numerators, self.denominator, self.bound = numerators, denominator, bound
+
+    @staticmethod
+    def of(values: Sequence[Scalar]) -> Column:
+        fractions = [(int(x.p), int(x.q)) for x in values if type(x) is fmpq]
+        shared = _shared({q for _, q in fractions}, len(values))
+        if shared is None or len(fractions) < len(values):
+            return Column(_objects(values), 1, None)
+        numerators = [p * (shared // q) for p, q in fractions]
+        bound = max(max(numerators), -min(numerators)) if numerators else 0
+        return Column(np.array(numerators, np.int64 if bound < _INT64 else object), shared, bound)
+
+    @staticmethod
+    def of_integers(numerators: Array, denominator: int = 1) -> Column:
+        bound = max(int(numerators.max()), -int(numerators.min()))
+        return Column(numerators.astype(np.int64 if bound < _INT64 else object), denominator, bound)
+
+    @staticmethod
+    def joined(columns: Sequence[Column]) -> Column:
+        """Return the columns one after another."""
+        if any(column.bound is None for column in columns):
+            return Column(np.concatenate([column._scalars() for column in columns]), 1, None)
+        denominator = math.lcm(*[column.denominator for column in columns])
+        parts = [column._over(denominator) for column in columns]
+        bound = max([part.bound or 0 for part in parts])
+        return Column(np.concatenate([part.numerators for part in parts]), denominator, bound)
+
+    def __len__(self) -> int:
+        return len(self.numerators)
+
+    def __getitem__(self, place: int) -> Scalar:
+        numerator: Any = self.numerators[place]
+        return numerator if self.bound is None else fmpq(int(numerator), self.denominator)
+
+    def values(self) -> list[Scalar]:
+        numerators: list[Any] = self.numerators.tolist()
+        return numerators if self.bound is None else [fmpq(n, self.denominator) for n in numerators]
+
+    def take(self, places: Array | slice) -> Column:
+        return Column(self.numerators[places], self.denominator, self.bound)
+
+    @cached_property
+    def is_constant(self) -> bool:
+        return self.bound is not None or all(map(is_constant, self.numerators))
+
+    def _scalars(self) -> Array:
+        return self.numerators if self.bound is None else _objects(self.values())
+
+    def _room_for(self, bound: int) -> Array:
+        """Return the numerators in a type that holds integers up to `bound`."""
+        return self.numerators if bound < _INT64 else self.numerators.astype(object, copy=False)
+
+    def _over(self, denominator: int) -> Column:
+        return self._linear(0, denominator // self.denominator, denominator)
+
+    def _linear(self, shift: int, scale: int, denominator: int) -> Column:
+        bound = (self.bound or 1) * abs(scale) + abs(shift)
+        numerators = self._room_for(bound)
+        if scale != 1:
+            numerators = numerators * scale
+        return Column(numerators + shift if shift else numerators, denominator, bound)
+
+    def affine(self, shift: Scalar, scale: Scalar) -> Column:
+        """Return shift + scale * x for each x."""
+        if self.bound is None or isinstance(shift, Formula) or isinstance(scale, Formula):
+            return Column.of([shift + scale * x for x in self.values()])
+        scaled, below = self.denominator * int(scale.q), int(shift.q)
+        shared = math.lcm(scaled, below)
+        return self._linear(
+            int(shift.p) * (shared // below), int(scale.p) * (shared // scaled), shared
+        )
+
+    def __neg__(self) -> Column:
+        return Column(-self.numerators, self.denominator, self.bound)
+
+    def __abs__(self) -> Column:
+        return Column(np.abs(self.numerators), self.denominator, self.bound)
+
+    def __add__(self, other: Column) -> Column:
+        if self.bound is None or other.bound is None:
+            return Column(self._scalars() + other._scalars(), 1, None)
+        shared = math.lcm(self.denominator, other.denominator)
+        a, b = self._over(shared), other._over(shared)
+        bound = (a.bound or 0) + (b.bound or 0)
+        return Column(a._room_for(bound) + b._room_for(bound), shared, bound)
+
+    def __sub__(self, other: Column) -> Column:
+        return self + -other
+
+    def __mul__(self, other: Column) -> Column:
+        if self.bound is None or other.bound is None:
+            return Column(self._scalars() * other._scalars(), 1, None)
+        bound = (self.bound or 1) * (other.bound or 1)
+        products = self._room_for(bound) * other._room_for(bound)
+        return Column(products, self.denominator * other.denominator, bound)
+
+    def __pow__(self, exponent: Scalar) -> Column:
+        count = functions.whole_number(exponent)
+        if count == 1:
+            return self
+        if self.bound is None or count is None or count < 0:
+            return Column.of([functions.power(x, exponent) for x in self.values()])
+        bits = max(self.bound, self.denominator).bit_length()
+        require_within("digits", bits * count * 3 // 10, "a power")
+        bound = (self.bound or 1) ** count
+        return Column(self._room_for(bound) ** count, self.denominator**count, bound)
+
+    def running_mass(self) -> Column:
+        """Return the partial sums, which the caller knows to lie in [-1, 1]."""
+        bound = None if self.bound is None else self.denominator
+        return Column(self._room_for(bound or 0).cumsum(), self.denominator, bound)
+
+    def mass_of_runs(self, starts: Array) -> Column:
+        """Sum each run from one start to the next. The partial sums must lie in [-1, 1]."""
+        bound = None if self.bound is None else self.denominator
+        return Column(np.add.reduceat(self._room_for(bound or 0), starts), self.denominator, bound)
+
+    def steps(self) -> Column:
+        """Return the difference between each entry and the one before it."""
+        bound = self.bound and 2 * self.bound
+        numerators = self._room_for(bound or 0)
+        return Column(numerators[1:] - numerators[:-1], self.denominator, bound)
+
+    def total(self) -> Scalar:
+        if self.bound is None:
+            return total(self.values())
+        return fmpq(int(self._room_for(self.bound * len(self)).sum()), self.denominator)
+
+    def dot(self, other: Column) -> Scalar:
+        if self.bound is None or other.bound is None:
+            return (self * other).total()
+        a, b = self.numerators, other.numerators
+        if len(a) < _FEW or object in (a.dtype, b.dtype):
+            result = sum(map(int.__mul__, a.tolist(), b.tolist()))
+        else:
+            width = (62 - len(a).bit_length()) // 2
+            limbs = list(_limbs(b, other.bound, width))
+            result = sum(
+                int(x @ y) << (i + j) for i, x in _limbs(a, self.bound, width) for j, y in limbs
+            )
+        return fmpq(result, self.denominator * other.denominator)
+
+    def largest(self) -> Scalar:
+        if self.bound is None:
+            return functions.largest(self.values())
+        return fmpq(int(self.numerators.max()), self.denominator)
+
+    def order(self) -> Array:
+        """Return the places in increasing order of entry. Ties fall either way."""
+        if self.bound is not None:
+            return self.numerators.argsort(kind="stable")
+        values = self.values()
+        key = cmp_to_key(lambda i, j: -1 if functions.precedes(values[i], values[j]) else 1)  # type: ignore[index]
+        return np.array(sorted(range(len(values)), key=key), dtype=np.intp)
+
+    def runs(self) -> tuple[Array, Array]:
+        """Return an order that brings equal entries together, and where each run starts.
+
+        Constants are sorted. Formulas are matched by their form, which asks no comparison.
+        """
+        if self.is_constant:
+            order = self.order()
+            keys = self.numerators[order]
+        else:
+            forms: dict[str, int] = {}
+            keys = np.array([forms.setdefault(form, len(forms)) for form in self._forms()])
+            order = keys.argsort(kind="stable")
+            keys = keys[order]
+        is_first = np.empty(len(keys), bool)
+        is_first[:1] = True
+        is_first[1:] = keys[1:] != keys[:-1]
+        return order, is_first.nonzero()[0]
+
+    def _forms(self) -> list[str]:
+        values = self.values()
+        ring = ring_of(g for x in values if isinstance(x, Formula) for g in x.ring.generators)
+        return [str(x.parts_in(ring) if isinstance(x, Formula) else x) for x in values]
+
+    def nonzero(self) -> Array:
+        """Return where the entries are not zero. For formulas, each is a comparison."""
+        return self.numerators.astype(bool)
+
+    def not_identically_zero(self) -> Array:
+        if self.bound is not None:
+            return self.nonzero()
+        return np.array([not vanishes(x) for x in self.numerators], bool)
+
+    def reduced(self, largest_at_ends: bool = False) -> Column:
+        """Return the column in lowest terms, with an exact bound and the narrowest type."""
+        if self.bound is None:
+            return Column.of(self.values())
+        numerators = self.numerators
+        sample = numerators[:_FEW].tolist()
+        common = math.gcd(self.denominator, *sample)
+        if len(numerators) <= _FEW:
+            bound = max(max(sample), -min(sample))
+        else:
+            if common > 1:
+                common = math.gcd(common, int(np.gcd.reduce(numerators)))
+            extremes = numerators[[0, -1]] if largest_at_ends else numerators
+            bound = max(int(extremes.max()), -int(extremes.min()))
+        if common > 1 and bound:
+            numerators, bound = numerators // common, bound // common
+        if bound < _INT64:
+            numerators = numerators.astype(np.int64, copy=False)
+        return Column(numerators, self.denominator // common, bound)
+
+
+def _objects(values: Sequence[Scalar]) -> Array:
+    return np.fromiter(values, object, len(values))
+
+
+def _shared(denominators: Iterable[int], count: int) -> int | None:
+    shared, longest = 1, 0
+    for denominator in denominators:
+        shared = math.lcm(shared, denominator)
+        longest = max(longest, denominator.bit_length())
+        if (shared.bit_length() - 2 * longest) * count > _MOST_SHARED_BITS:
+            return None
+    return shared
+
+
+def _limbs(numerators: Array, bound: int, width: int) -> Iterable[tuple[int, Array]]:
+    """Split into digits of `width` bits, so that dot products of digits fit in int64."""
+    top = max(bound.bit_length() - 1, 0) // width * width
+    for shift in range(0, top, width):
+        yield shift, (numerators >> shift) & ((1 << width) - 1)
+    yield top, numerators >> top if top else numerators

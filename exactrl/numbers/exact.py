@@ -1,0 +1,203 @@
+"""Numbers on their way out: SymPy's for users, and `Exact` for the functions that users write."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable
+from decimal import Decimal
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+from flint import fmpq, fmpz
+
+from exactrl.errors import NumberError
+from exactrl.numbers import functions
+from exactrl.numbers.balls import ball
+from exactrl.numbers.formula import (
+    Formula,
+    Scalar,
+    expression_of,
+    holds,
+    is_constant,
+    reciprocal,
+    tree_of,
+)
+from exactrl.numbers.observers import current_observer, report_escape
+from exactrl.numbers.polynomial_signs import POSITIVE, ZERO
+from exactrl.numbers.reading import NumberLike, Wrapper, read_extended, read_number
+
+# A SymPy expression, or an `Exact` under an observer.
+Result: TypeAlias = Any
+
+_NUMBER_TYPES = (Wrapper, int, float, fmpq, Formula, fmpz, sympy.Expr, Decimal, Real, np.bool_)
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, _NUMBER_TYPES)
+
+
+def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
+    def forward(self: Exact, other: NumberLike) -> Exact:
+        if type(other) is Exact:
+            return Exact(combine(self.scalar, other.scalar))
+        if not is_number(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        return Exact(combine(self.scalar, read_number(other)))
+
+    def reflected(self: Exact, other: NumberLike) -> Exact:
+        if not is_number(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        return Exact(combine(read_number(other), self.scalar))
+
+    return forward, reflected
+
+
+def _comparison(compare: Callable[[Any, Any], bool]) -> Any:
+    def method(self: Exact, other: NumberLike) -> bool:
+        if not is_number(other):
+            return NotImplemented  # type: ignore[no-any-return]
+        value = read_extended(other)
+        return compare(0, value) if isinstance(value, float) else compare(self.scalar - value, 0)
+
+    return method
+
+
+def _floor_quotient(a: Scalar, b: Scalar) -> Scalar:
+    return fmpq(functions.floor(a * reciprocal(b)))
+
+
+class Exact(Wrapper):
+    """A number as a claim, a step or a cost sees it.
+
+    It works with Python's operators, `abs`, `min`, `max` and `sum`. A float that meets it is
+    read by the float rule, and every comparison is exact.
+
+    Examples:
+        >>> x = Exact(fmpq(3))
+        >>> 0.1 * x == 0.3, x ** 0.5
+        (True, sqrt(3))
+    """
+
+    __slots__ = ()
+
+    __add__, __radd__ = _arithmetic(operator.add)
+    __sub__, __rsub__ = _arithmetic(operator.sub)
+    __mul__, __rmul__ = _arithmetic(operator.mul)
+    __truediv__, __rtruediv__ = _arithmetic(lambda a, b: a * reciprocal(b))
+    __floordiv__, __rfloordiv__ = _arithmetic(_floor_quotient)
+    __mod__, __rmod__ = _arithmetic(lambda a, b: a - b * _floor_quotient(a, b))
+    __pow__, __rpow__ = _arithmetic(functions.power)
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+
+    def __neg__(self) -> Exact:
+        return Exact(-self.scalar)
+
+    def __pos__(self) -> Exact:
+        return self
+
+    def __abs__(self) -> Exact:
+        return Exact(abs(self.scalar))
+
+    def __bool__(self) -> bool:
+        return bool(self.scalar)
+
+    def __floor__(self) -> int:
+        return functions.floor(self.scalar)
+
+    def __ceil__(self) -> int:
+        return -functions.floor(-self.scalar)
+
+    def __int__(self) -> int:
+        return math.floor(self) if self >= 0 else math.ceil(self)
+
+    def __index__(self) -> int:
+        whole = math.floor(self)
+        if self != whole:
+            raise TypeError(f"{self!r} is not a whole number")
+        return whole
+
+    def __float__(self) -> float:
+        report_escape("float() of an exact number")
+        if not is_constant(self.scalar):
+            raise NumberError(f"{self!r} has symbols, so it is not a float")
+        return float(ball(tree_of(self.scalar), 256))
+
+    def __hash__(self) -> int:
+        x = self.scalar
+        if isinstance(x, fmpq):
+            return hash(x)
+        # It may be a rational in disguise, which a dict would then fail to find.
+        report_escape("the hash of an irrational or symbolic number")
+        return functions.fingerprint(x)
+
+    def __repr__(self) -> str:
+        return functions.show(self.scalar)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Exact, (self.scalar,)
+
+    def _sympy_(self) -> sympy.Expr:
+        # SymPy answers the refusal by leaving an operator to this class.
+        if current_observer() and not is_constant(self.scalar):
+            raise sympy.SympifyError("a traced number; use exactrl.sqrt, exp and log on it")
+        return expression_of(self.scalar)
+
+
+def publish(x: Scalar | float) -> Result:
+    """Return a number in the form that the caller is to get."""
+    if isinstance(x, float):
+        return sympy.oo if x > 0 else -sympy.oo
+    return Exact(x) if current_observer() else expression_of(x)
+
+
+def _applied(function: Callable[[Scalar], Scalar], x: NumberLike) -> Result:
+    result = function(read_number(x))
+    return Exact(result) if isinstance(x, Exact) else publish(result)
+
+
+def sqrt(x: NumberLike) -> Result:
+    """Return the exact square root.
+
+    Examples:
+        >>> sqrt("1/2"), sqrt("(1 - gamma)^2")
+        (sqrt(2)/2, 1 - gamma)
+    """
+    return _applied(lambda value: functions.power(value, fmpq(1, 2)), x)
+
+
+def exp(x: NumberLike) -> Result:
+    """Return e to the power x, exactly."""
+    return _applied(functions.exp, x)
+
+
+def log(x: NumberLike) -> Result:
+    """Return the exact natural logarithm."""
+    return _applied(functions.log, x)
+
+
+def number(x: NumberLike) -> Result:
+    """Return the exact number that the library takes `x` to be.
+
+    Examples:
+        >>> number(0.1 + 0.2), number("2γ(1 − γ)")
+        (3/10, -2*gamma**2 + 2*gamma)
+    """
+    return publish(read_extended(x))
+
+
+def sign(x: NumberLike) -> int:
+    """Return -1, 0 or 1, or raise `Undecided`. The answer is never a guess.
+
+    Examples:
+        >>> sign("sqrt(2) + sqrt(3) - sqrt(5 + 2 sqrt(6))"), sign("log(1 + exp(-100)) - exp(-101)")
+        (0, 1)
+    """
+    value = read_extended(x)
+    if isinstance(value, float):
+        return 1 if value > 0 else -1
+    return 0 if holds(value, ZERO) else 1 if holds(value, POSITIVE) else -1

@@ -1,0 +1,343 @@
+"""The library's own numbers: FLINT rationals, and quotients of polynomials for all the rest."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, reduce
+from typing import Any, TypeAlias
+
+import sympy
+from flint import fmpq, fmpq_mpoly
+
+from exactrl.errors import DivisionByZero, Undecided
+from exactrl.numbers.constants import constant_sign
+from exactrl.numbers.display import brief
+from exactrl.numbers.observers import current_observer, undecided
+from exactrl.numbers.polynomial_signs import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Signs,
+    polynomial_signs,
+    product_signs,
+)
+from exactrl.numbers.ranges import Range
+from exactrl.numbers.rings import Ring, joined, ring_of
+from exactrl.numbers.trees import evaluated, rational
+from exactrl.size_limits import require_within
+
+NOUGHT, ONE = fmpq(0), fmpq(1)
+
+
+class Formula:
+    """A number that is not a plain rational: a quotient of polynomials in lowest terms.
+
+    Arithmetic is exact. A comparison is answered if it has one answer over the ranges of the
+    symbols; otherwise the observer answers, or `Undecided` is raised. Without an observer,
+    `==` asks whether two formulas are equal everywhere.
+    """
+
+    __hash__ = None  # type: ignore[assignment]
+
+    def __init__(self, ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
+        self.ring, self.numerator, self.denominator = ring, numerator, denominator
+
+    def parts_in(self, ring: Ring) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        return self.ring.moved(self.numerator, ring), self.ring.moved(self.denominator, ring)
+
+    @cached_property
+    def trimmed(self) -> Formula:
+        """The same formula, in the ring of the generators that it uses."""
+        uses = zip(self.numerator.degrees(), self.denominator.degrees(), strict=True)
+        used = [g for g, degrees in zip(self.ring.generators, uses, strict=True) if any(degrees)]
+        ring = ring_of(used)
+        return Formula(ring, *self.parts_in(ring))
+
+    @property
+    def symbols(self) -> set[sympy.Symbol]:
+        return self.trimmed.ring.symbols
+
+    @cached_property
+    def tree(self) -> sympy.Expr:
+        """The formula as a SymPy expression that SymPy has not simplified."""
+        top = self.ring.tree(self.numerator)
+        if self.denominator.is_one():
+            return top
+        bottom = sympy.Pow(self.ring.tree(self.denominator), -1, evaluate=False)
+        return sympy.Mul(top, bottom, evaluate=False)
+
+    @cached_property
+    def expression(self) -> sympy.Expr:
+        """The formula as users see it."""
+        x = self.trimmed
+        if not x.symbols:
+            return evaluated(x.tree)
+        if x.denominator.is_one():
+            tree = x.ring.tree(x.numerator, evaluate=x.ring.only_symbols)
+        else:
+            tree = x.ring.factored(x.numerator, x.denominator)
+        return tree if x.ring.only_symbols else sympy.powsimp(evaluated(tree), combine="exp")
+
+    @cached_property
+    def signs(self) -> Signs:
+        return possible_signs(self, {})
+
+    def __repr__(self) -> str:
+        return brief(self.expression)
+
+    def __reduce__(self) -> tuple[Callable[[sympy.Expr], Scalar], tuple[Any, ...]]:
+        return absorb, (self.tree,)
+
+    def __add__(self, other: Operand) -> Scalar:
+        if isinstance(other, int | fmpq):
+            return Formula(self.ring, self.numerator + self.denominator * other, self.denominator)
+        if not isinstance(other, Formula):
+            return NotImplemented
+        ring = self.ring if self.ring is other.ring else joined(self.ring, other.ring)
+        (a, b), (c, d) = self.parts_in(ring), other.parts_in(ring)
+        return quotient(ring, a + c, b) if b == d else quotient(ring, a * d + c * b, b * d)
+
+    def __mul__(self, other: Operand) -> Scalar:
+        if isinstance(other, int | fmpq):
+            return Formula(self.ring, self.numerator * other, self.denominator) if other else NOUGHT
+        if not isinstance(other, Formula):
+            return NotImplemented
+        ring = self.ring if self.ring is other.ring else joined(self.ring, other.ring)
+        (a, b), (c, d) = self.parts_in(ring), other.parts_in(ring)
+        return quotient(ring, a * c, b * d)
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Formula:
+        return Formula(self.ring, -self.numerator, self.denominator)
+
+    def __sub__(self, other: Operand) -> Scalar:
+        return self + -other if isinstance(other, int | fmpq | Formula) else NotImplemented
+
+    def __rsub__(self, other: Operand) -> Scalar:
+        return -self + other
+
+    def __truediv__(self, other: Operand) -> Scalar:
+        return self * reciprocal(other)
+
+    def __rtruediv__(self, other: Operand) -> Scalar:
+        return reciprocal(self) * other
+
+    def __pow__(self, exponent: int) -> Scalar:
+        if exponent < 0:
+            return reciprocal(self) ** -exponent
+        for polynomial in (self.numerator, self.denominator):
+            if not polynomial.is_one():
+                _require_small_power(polynomial, exponent)
+        return quotient(self.ring, self.numerator**exponent, self.denominator**exponent)
+
+    def __abs__(self) -> Scalar:
+        return -self if self.signs <= NONPOSITIVE or self < 0 else self
+
+    def __lt__(self, other: Operand) -> bool:
+        return holds(self - other, NEGATIVE)
+
+    def __le__(self, other: Operand) -> bool:
+        return holds(self - other, NONPOSITIVE)
+
+    def __gt__(self, other: Operand) -> bool:
+        return holds(self - other, POSITIVE)
+
+    def __ge__(self, other: Operand) -> bool:
+        return holds(self - other, NONNEGATIVE)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, int | fmpq | Formula):
+            return NotImplemented
+        difference = self - other
+        if current_observer():
+            return holds(difference, ZERO)
+        if isinstance(difference, Formula) and difference.ring.only_symbols:
+            return False
+        return certainly(difference, ZERO)
+
+    def __bool__(self) -> bool:
+        return holds(self, NONZERO)
+
+
+Scalar: TypeAlias = fmpq | Formula
+Operand: TypeAlias = int | fmpq | Formula
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The statement that the sign of `difference` is one of `signs`."""
+
+    difference: Formula
+    signs: Signs
+
+    @property
+    def relation(self) -> sympy.Rel:
+        return sympy.Rel(self.difference.expression, 0, _RELATIONS[self.signs], evaluate=False)
+
+    def __str__(self) -> str:
+        return f"{self.difference!r} {_RELATIONS[self.signs]} 0"
+
+
+_RELATIONS = {
+    NEGATIVE: "<",
+    NONPOSITIVE: "<=",
+    ZERO: "==",
+    NONZERO: "!=",
+    NONNEGATIVE: ">=",
+    POSITIVE: ">",
+}
+_SIGN_SETS = {-1: NEGATIVE, 0: ZERO, 1: POSITIVE}
+
+
+def possible_signs(x: Operand, narrowed: Mapping[sympy.Symbol, Range] | None = None) -> Signs:
+    """Return a set that holds every sign of `x` over the ranges of its symbols, or `narrowed`."""
+    if not isinstance(x, Formula):
+        return _SIGN_SETS[(x > 0) - (x < 0)]
+    if narrowed is None:
+        return x.signs
+    x = x.trimmed
+    parts = (x.numerator, x.denominator)
+    if not x.symbols:
+        top, bottom = (constant_sign(x.ring.tree(part)) for part in parts)
+        return _SIGN_SETS[top * bottom]
+    # Generators are not independent: exp(2x) is the square of exp(x).
+    if not x.ring.only_symbols and sympy.expand(x.expression) == 0:
+        return ZERO
+    above, below = (polynomial_signs(part, x.ring, narrowed) for part in parts)
+    return product_signs(above, below - ZERO or NONZERO)
+
+
+def certainly(x: Operand, signs: Signs) -> bool:
+    """Return whether `x` is shown to have one of these signs everywhere. No observer is asked."""
+    return possible_signs(x) <= signs
+
+
+def holds(x: Operand, signs: Signs) -> bool:
+    """Return whether `x` has one of these signs. Every comparison ends here."""
+    possible = possible_signs(x)
+    if possible <= signs or possible.isdisjoint(signs):
+        return possible <= signs
+    assert isinstance(x, Formula)
+    if observer := current_observer():
+        return observer.decide(Comparison(x, signs))
+    raise undecided(Comparison(x, signs))
+
+
+def permitted(x: Operand, signs: Signs) -> bool:
+    """Check an input. A symbol is trusted to take only the values that its role allows."""
+    try:
+        return holds(x, signs)
+    except Undecided:
+        if is_constant(x):
+            raise
+        return True
+
+
+def is_constant(x: Operand) -> bool:
+    return not isinstance(x, Formula) or not x.symbols
+
+
+def vanishes(x: Operand) -> bool:
+    """Return whether `x` is zero whatever its symbols are, so that it can be left out."""
+    if isinstance(x, Formula):
+        return not x.ring.only_symbols and x.signs == ZERO
+    return not x
+
+
+def reciprocal(x: Operand) -> Scalar:
+    if not permitted(x, NONZERO):
+        raise DivisionByZero("division by zero")
+    return inverse_of_nonzero(x)
+
+
+def inverse_of_nonzero(x: Operand) -> Scalar:
+    """Return 1/x where x is known not to vanish, so that no observer is asked about it."""
+    return quotient(x.ring, x.denominator, x.numerator) if isinstance(x, Formula) else ONE / x
+
+
+def quotient(ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Scalar:
+    """Return numerator/denominator in lowest terms, as a rational if it is one."""
+    if not denominator.is_one():
+        common = numerator.gcd(denominator) * denominator.leading_coefficient()
+        numerator, denominator = numerator / common, denominator / common
+    if numerator.is_constant() and denominator.is_one():
+        return NOUGHT if numerator.is_zero() else numerator.leading_coefficient()
+    for place, index in ring.roots.items():
+        if max(numerator.degrees()[place], denominator.degrees()[place]) >= index:
+            top, bottom = (_lowered(ring, part, place) for part in (numerator, denominator))
+            return top * inverse_of_nonzero(bottom)
+    return Formula(ring, numerator, denominator)
+
+
+def _lowered(ring: Ring, polynomial: fmpq_mpoly, place: int) -> Scalar:
+    """Replace each full power of the root at `place` by its radicand."""
+    radicand = absorb(ring.generators[place].base)
+    full_power = ring.context.gen(place) ** ring.roots[place]
+    result: Scalar = NOUGHT
+    factor: Scalar = ONE
+    while not polynomial.is_zero():
+        polynomial, remainder = divmod(polynomial, full_power)
+        result += factor * quotient(ring, remainder, ring.one)
+        factor *= radicand
+    return result
+
+
+def _require_small_power(polynomial: fmpq_mpoly, exponent: int) -> None:
+    job = "a power of a formula"
+    require_within("terms", int(polynomial.total_degree()) * exponent, job)
+    dense = math.prod(int(degree) * exponent + 1 for degree in polynomial.degrees())
+    terms = min(dense, math.comb(len(polynomial) - 1 + exponent, exponent))
+    require_within("terms", terms, job)
+    bits = max(c.height_bits() for c in polynomial.coeffs()) + (len(polynomial) - 1).bit_length()
+    require_within("digits", terms * (bits - 1) * exponent * 3 // 10, job)
+
+
+def generator(expression: sympy.Expr) -> Formula:
+    """Return a formula that treats the expression as a whole."""
+    ring = ring_of([expression])
+    return Formula(ring, ring.context.gen(0), ring.one)
+
+
+@lru_cache(maxsize=4096)
+def absorb(tree: sympy.Expr) -> Scalar:
+    """Return the number for an expression that is already known to be real and exact."""
+    if tree.is_Rational:
+        return fmpq(tree.p, tree.q)
+    if tree.is_Add:
+        return total([absorb(term) for term in tree.args])
+    if tree.is_Mul:
+        return reduce(lambda a, b: a * b, map(absorb, tree.args))
+    if tree.is_Pow and tree.exp.is_Rational:
+        if tree.exp.is_Integer:
+            root = absorb(tree.base)
+        else:
+            root = generator(sympy.Pow(tree.base, sympy.Rational(1, tree.exp.q), evaluate=False))
+        return (root if tree.exp.p > 0 else inverse_of_nonzero(root)) ** abs(tree.exp.p)
+    return generator(tree)
+
+
+_MOST_IRRATIONAL_TERMS = 32
+
+
+def total(terms: Sequence[Scalar]) -> Scalar:
+    """Add up. A long sum of irrational constants is kept whole: each would be a generator."""
+    irrational = [x for x in terms if isinstance(x, Formula) and not x.ring.symbols]
+    if len({g for x in irrational for g in x.ring.generators}) > _MOST_IRRATIONAL_TERMS:
+        whole = generator(sympy.Add(*(x.tree for x in irrational), evaluate=False))
+        return sum((x for x in terms if not isinstance(x, Formula) or x.ring.symbols), whole)
+    return sum(terms, NOUGHT)
+
+
+def tree_of(x: Scalar) -> sympy.Expr:
+    return x.tree if isinstance(x, Formula) else rational(x)
+
+
+def expression_of(x: Scalar) -> sympy.Expr:
+    return x.expression if isinstance(x, Formula) else rational(x)

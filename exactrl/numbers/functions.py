@@ -1,0 +1,188 @@
+"""Powers, exponentials, logarithms and maxima of the library's numbers."""
+
+import math
+from collections.abc import Iterable
+from functools import reduce
+
+import sympy
+from flint import fmpq
+
+from exactrl.errors import NumberError, Undecided
+from exactrl.numbers.balls import ball
+from exactrl.numbers.constants import rational_root
+from exactrl.numbers.display import brief
+from exactrl.numbers.formula import (
+    NOUGHT,
+    ONE,
+    Formula,
+    Scalar,
+    absorb,
+    certainly,
+    expression_of,
+    generator,
+    holds,
+    inverse_of_nonzero,
+    is_constant,
+    permitted,
+    quotient,
+    reciprocal,
+    tree_of,
+    vanishes,
+)
+from exactrl.numbers.observers import report_escape
+from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from exactrl.size_limits import require_within
+
+
+def show(x: Scalar | float) -> str:
+    """Return short text for a number."""
+    if isinstance(x, float):
+        return "oo" if x > 0 else "-oo"
+    if not is_constant(x):
+        report_escape("the text of a symbolic number")
+    return brief(expression_of(x))
+
+
+def whole_number(x: Scalar) -> int | None:
+    return int(x.p) if isinstance(x, fmpq) and x.q == 1 else None
+
+
+def power(base: Scalar, exponent: Scalar) -> Scalar:
+    """Return base^exponent. Unless the exponent is whole, the base must not be negative."""
+    if isinstance(exponent, Formula):
+        return _general_power(base, exponent)
+    count, index = int(exponent.p), int(exponent.q)
+    if isinstance(base, fmpq):
+        if base in (0, 1, -1) and abs(count) > 2:
+            count = (2 - count % 2) * (1 if count > 0 else -1)
+        require_within("digits", base.height_bits() * abs(count) // index * 3 // 10, "a power")
+    if index > 1:
+        _require_real_power(base, exponent)
+        base = _root(base, index)
+    return base**count if count >= 0 else reciprocal(base) ** -count
+
+
+def _require_real_power(base: Scalar, exponent: Scalar) -> None:
+    if not permitted(base, NONNEGATIVE):
+        raise NumberError(f"{show(base)} is negative, so it has no real power {show(exponent)}")
+
+
+def _root(x: Scalar, index: int) -> Scalar:
+    if vanishes(x):
+        return NOUGHT
+    if isinstance(x, fmpq):
+        return rational_root(x, index) or _radical(x, index)
+    if is_constant(x):
+        return _radical(x, index)
+    # Factors of known sign leave the root, so that sqrt((1 - gamma)^2) is 1 - gamma.
+    outside: Scalar = ONE
+    inside: Scalar = x
+    for polynomial, side in ((x.numerator, 1), (x.denominator, -1)):
+        for irreducible, count in polynomial.factor()[1]:
+            factor = quotient(x.ring, irreducible, x.ring.one)
+            if certainly(factor, NONPOSITIVE):
+                factor = -factor
+            # Where a removed factor is zero, the rest could be negative.
+            rest = inside * _inverse_power(factor, side * int(count))
+            if certainly(factor, NONNEGATIVE) and certainly(rest, NONNEGATIVE):
+                outside *= _inverse_power(_radical(factor, index), -side * int(count))
+                inside = rest
+    return outside * (_root(inside, index) if is_constant(inside) else _radical(inside, index))
+
+
+def _inverse_power(x: Scalar, count: int) -> Scalar:
+    return inverse_of_nonzero(x) ** count if count > 0 else x**-count
+
+
+def _radical(x: Scalar, index: int) -> Scalar:
+    return generator(sympy.Pow(tree_of(x), sympy.Rational(1, index), evaluate=False))
+
+
+def _general_power(base: Scalar, exponent: Formula) -> Scalar:
+    _require_real_power(base, exponent)
+    if not permitted(base, POSITIVE) and not holds(exponent, POSITIVE):
+        return ONE if exponent == 0 else reciprocal(base)
+    if vanishes(base):
+        return NOUGHT
+    if is_constant(base) and is_constant(exponent):
+        return exp(exponent * log(base))
+    return absorb(sympy.Pow(expression_of(base), exponent.expression))
+
+
+def exp(x: Scalar) -> Scalar:
+    if isinstance(x, fmpq):
+        return generator(sympy.exp(tree_of(x), evaluate=False)) if x else ONE
+    if is_constant(x):
+        require_moderate(x, "the argument of exp")
+    return absorb(sympy.exp(x.expression))
+
+
+def log(x: Scalar) -> Scalar:
+    if not permitted(x, POSITIVE):
+        raise NumberError(f"{show(x)} is not positive, so it has no real logarithm")
+    if isinstance(x, fmpq):
+        return absorb(sympy.log(tree_of(x)))
+    if is_constant(x) and x.tree.is_Add:
+        # SymPy would ask itself for the sign of the sum.
+        return generator(sympy.log(x.tree, evaluate=False))
+    return absorb(sympy.log(x.expression))
+
+
+def require_moderate(x: Scalar, what: str) -> None:
+    """Refuse a constant whose whole part has more digits than the limit."""
+    for bits in (64, 4096):
+        if (size := ball(tree_of(x), bits).abs_upper()).is_finite():
+            mantissa, exponent = size.man_exp()
+            require_within("digits", (mantissa.bit_length() + int(exponent)) * 3 // 10, what)
+            return
+    raise NumberError(f"{what} is too large, or too near a pole, to be bounded")
+
+
+def precedes(a: Scalar, b: Scalar) -> bool:
+    """Order two numbers, where a tie may go either way. So 0 precedes gamma, with no cases."""
+    difference = a - b
+    if certainly(difference, NONNEGATIVE):
+        return False
+    return holds(difference, NONPOSITIVE)
+
+
+def largest(values: Iterable[Scalar]) -> Scalar:
+    """Return the maximum, asking no comparison that the answer does not depend on."""
+    return reduce(lambda a, b: b if precedes(a, b) else a, undominated(values))
+
+
+def undominated(values: Iterable[Scalar]) -> list[Scalar]:
+    """Drop each value that is shown never to exceed another."""
+    kept: list[Scalar] = []
+    for x in values:
+        if not any(certainly(x - other, NONPOSITIVE) for other in kept):
+            kept = [other for other in kept if not certainly(other - x, NONPOSITIVE)] + [x]
+    return kept
+
+
+def floor(x: Scalar) -> int:
+    """Return the greatest integer that does not exceed a constant."""
+    if isinstance(x, fmpq):
+        return int(x.floor())
+    if not is_constant(x):
+        report_escape("the whole part of a symbolic number")
+        raise Undecided(f"the whole part of {x!r} depends on the values of its symbols")
+    require_moderate(x, "a whole part")
+    bits = 64
+    while not (interval := ball(x.tree, bits)).rad() < 0.25:
+        bits *= 2
+        require_within("digits", bits // 4, "a whole part")
+    if interval.abs_upper() < 0.5:
+        return 0 if x >= 0 else -1
+    nearest = int((interval.mid().fmpq() + fmpq(1, 2)).floor())
+    return nearest if x >= nearest else nearest - 1
+
+
+def fingerprint(x: Scalar | float) -> int:
+    """Return a hash that is the same for equal numbers, however they are written."""
+    if isinstance(x, float):
+        return hash(math.copysign(math.inf, x))
+    if is_constant(x):
+        return hash(floor(x * 2**32))
+    report_escape("the hash of a symbolic number")
+    return 0

@@ -1,0 +1,58 @@
+"""Watching a computation: who settles its open comparisons, and hears of inexact steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TYPE_CHECKING
+
+from exactrl.errors import Undecided
+
+if TYPE_CHECKING:
+    from exactrl.numbers.formula import Comparison
+
+
+class Observer:
+    """Watches the library while it runs. This base class decides nothing, and takes notes."""
+
+    def __init__(self) -> None:
+        self.escapes: list[str] = []
+
+    def decide(self, comparison: Comparison) -> bool:
+        """Settle a comparison that the ranges of its symbols leave open."""
+        self.escapes.append(f"the comparison {comparison}")
+        raise undecided(comparison)
+
+
+_OBSERVER: ContextVar[Observer | None] = ContextVar("observer", default=None)
+current_observer = _OBSERVER.get
+
+
+@contextmanager
+def observed(observer: Observer) -> Iterator[None]:
+    """Run a block under an observer. In the block, results are `Exact` numbers, not SymPy's.
+
+    SymPy's `==` compares spellings and its `<` uses floats, so neither could be watched.
+    """
+    token = _OBSERVER.set(observer)
+    try:
+        yield
+    finally:
+        _OBSERVER.reset(token)
+
+
+def report_escape(what: str) -> None:
+    """Tell the observer that the run used something it cannot follow.
+
+    The note outlives any exception, so code that swallows an error cannot hide it.
+    """
+    if observer := current_observer():
+        observer.escapes.append(what)
+
+
+def undecided(comparison: Comparison) -> Undecided:
+    return Undecided(
+        f"cannot decide whether {comparison}: it depends on the values of the symbols. "
+        'Give them numbers, or ranges that settle it, as in exactrl.parameter("p", "(0, 1)").'
+    )

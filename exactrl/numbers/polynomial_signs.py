@@ -1,0 +1,162 @@
+"""The signs that a polynomial can take while its generators stay in their ranges.
+
+Every answer may list too many signs, and never lists too few.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
+
+import sympy
+from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
+
+from exactrl.errors import Undecided
+from exactrl.numbers.balls import ball, ends
+from exactrl.numbers.ranges import NONNEGATIVE_REALS, POSITIVE_REALS, REAL_LINE, Range, symbol_range
+from exactrl.numbers.rings import Ring
+
+Signs = frozenset[int]
+NEGATIVE, ZERO, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
+NONPOSITIVE, NONZERO, NONNEGATIVE = NEGATIVE | ZERO, NEGATIVE | POSITIVE, ZERO | POSITIVE
+ANY_SIGN = NONZERO | ZERO
+
+_MOST_COEFFICIENTS = 20_000
+
+
+def product_signs(first: Signs, second: Signs) -> Signs:
+    return frozenset(a * b for a in first for b in second)
+
+
+def polynomial_signs(
+    polynomial: fmpq_mpoly, ring: Ring, narrowed: Mapping[sympy.Symbol, Range]
+) -> Signs:
+    """Return the possible signs. `narrowed` replaces the ranges of some symbols."""
+    ranges = [_generator_range(g, narrowed) for g in ring.generators]
+    if ring.roots:
+        polynomial = _tie_roots(polynomial, ring, ranges, narrowed)
+    content, factors = polynomial.factor()
+    signs = frozenset({(content > 0) - (content < 0)})
+    for factor, count in factors:
+        found = _irreducible_signs(factor, ranges)
+        signs = product_signs(signs, frozenset(s ** int(count) for s in found))
+    return signs
+
+
+def _generator_range(g: sympy.Expr, narrowed: Mapping[sympy.Symbol, Range]) -> Range:
+    if g.is_Symbol:
+        return narrowed.get(g) or symbol_range(g)
+    if not g.free_symbols:
+        try:
+            interval = ball(g, 128)
+        except Undecided:
+            return REAL_LINE
+        if fmpq(1, 2**1000) < abs(interval) < 2**1000:
+            return Range(*ends(interval), low_closed=True, high_closed=True)
+    if isinstance(g, sympy.exp):
+        return POSITIVE_REALS
+    if isinstance(g, sympy.Abs) or (g.is_Pow and g.exp.is_Rational):
+        return NONNEGATIVE_REALS  # Where a root is real, it is the non-negative one.
+    if g.is_Pow:
+        base, exponent = (_generator_range(part, narrowed) for part in g.args)
+        if _is_nonnegative(base):
+            if _is_nonnegative(exponent) and fmpq(0) not in exponent:
+                return _power_range(base)
+            return NONNEGATIVE_REALS
+    return REAL_LINE
+
+
+def _is_nonnegative(span: Range) -> bool:
+    return span.low is not None and span.low >= 0
+
+
+def _power_range(base: Range) -> Range:
+    """Bound x^e for every e > 0, given x >= 0: it stays on the side of 0 and 1 where x is."""
+    is_small = base.high is not None and base.high <= 1
+    low = fmpq(1 if base.low is not None and base.low >= 1 else 0)
+    return Range(low, fmpq(1) if is_small else None, low in base, is_small and fmpq(1) in base)
+
+
+def _tie_roots(
+    polynomial: fmpq_mpoly, ring: Ring, ranges: list[Range], narrowed: Mapping[sympy.Symbol, Range]
+) -> fmpq_mpoly:
+    """Write a symbol and all its roots as powers of one variable, which takes a root's place."""
+    variables = ring.context.gens()
+    images = list(variables)
+    for symbol in ring.symbols:
+        indices = {at: n for at, n in ring.roots.items() if ring.generators[at].base == symbol}
+        span = _generator_range(symbol, narrowed)
+        if indices and _is_nonnegative(span):
+            shared, finest = next(iter(indices)), math.lcm(*indices.values())
+            if symbol in ring.generators:
+                indices[ring.generators.index(symbol)] = 1
+            for place, index in indices.items():
+                images[place] = variables[shared] ** (finest // index)
+            ranges[shared] = _power_range(span)
+    return polynomial.compose(*images)
+
+
+def _irreducible_signs(factor: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
+    degrees = {place: int(degree) for place, degree in enumerate(factor.degrees()) if degree}
+    if len(degrees) == 1:
+        [(place, degree)] = degrees.items()
+        coefficients = [fmpq(0)] * (degree + 1)
+        for exponents, coefficient in factor.terms():
+            coefficients[exponents[place]] = coefficient
+        return _one_variable_signs(fmpq_poly(coefficients), ranges[place])
+    if math.prod(degree + 1 for degree in degrees.values()) > _MOST_COEFFICIENTS:
+        return ANY_SIGN
+    return _coefficient_signs(factor, degrees, ranges)
+
+
+def _one_variable_signs(irreducible: fmpq_poly, span: Range) -> Signs:
+    if span.low is None:
+        inside = fmpq(0) if span.high is None else span.high - 1
+    else:
+        inside = span.low + 1 if span.high is None else (span.low + span.high) / 2
+    value = irreducible(inside)
+    there = frozenset({(value > 0) - (value < 0)})
+    if irreducible.degree() == 1:
+        root = -irreducible[0] / irreducible[1]
+        if root not in span:
+            return there
+        return there | ZERO if root in (span.low, span.high) else ANY_SIGN
+    for found, _ in irreducible.complex_roots():
+        is_below = span.low is not None and found.real < arb(span.low)
+        is_above = span.high is not None and found.real > arb(span.high)
+        if found.imag.contains(0) and not is_below and not is_above:
+            return ANY_SIGN
+    return there
+
+
+def _coefficient_signs(
+    polynomial: fmpq_mpoly, degrees: dict[int, int], ranges: Sequence[Range]
+) -> Signs:
+    """Map each range onto t >= 0, where coefficients of one sign give the polynomial that sign."""
+    variables = polynomial.context().gens()
+    # For each variable, the exponent of t whose terms alone are left at each end of its range.
+    survivors: dict[int, list[int]] = {}
+    for place, degree in degrees.items():
+        span, t = ranges[place], variables[place]
+        if span.low is None and span.high is None:
+            if any(exponents[place] % 2 for exponents in polynomial.monoms()):
+                return ANY_SIGN
+            survivors[place] = [0]
+            continue
+        if span.low is not None and span.high is not None:
+            top, bottom = span.low + span.high * t, 1 + t
+            closed = [(0, span.low_closed), (degree, span.high_closed)]
+        else:
+            top, bottom = (span.low + t if span.low is not None else span.high - t), t**0
+            closed = [(0, span.low_closed or span.high_closed)]
+        if kept := [exponent for exponent, is_closed in closed if is_closed]:
+            survivors[place] = kept
+        rest, polynomial = polynomial, t * 0
+        for power in range(degree + 1):
+            rest, coefficient = divmod(rest, t)
+            polynomial += coefficient * top**power * bottom ** (degree - power)
+    signs = frozenset(1 if c > 0 else -1 for c in polynomial.coeffs())
+    if len(signs) != 1:
+        return ANY_SIGN
+    present = {tuple(exponents[place] for place in survivors) for exponents in polynomial.monoms()}
+    may_vanish = any(corner not in present for corner in product(*survivors.values()))
+    return signs | ZERO if may_vanish else signs

@@ -1,0 +1,62 @@
+"""Reading probabilities, and other numbers that must lie between 0 and 1."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from flint import fmpq
+
+from exactrl.errors import ModelError, NumberError
+from exactrl.numbers.column import Column
+from exactrl.numbers.display import quoted
+from exactrl.numbers.floats import ULPS, epsilon
+from exactrl.numbers.formula import NOUGHT, Scalar, permitted, vanishes
+from exactrl.numbers.functions import show
+from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONZERO
+from exactrl.numbers.ranges import UNIT_INTERVAL, Range
+from exactrl.numbers.reading import NumberLike, Reader
+
+_FEW = 64
+
+
+def read_within(value: NumberLike, place: str, read: Reader, span: Range = UNIT_INTERVAL) -> Scalar:
+    """Read a number that must lie in `span`."""
+    x = read(value, place)
+    for end, side, is_closed in ((span.low, 1, span.low_closed), (span.high, -1, span.high_closed)):
+        if end is not None:
+            inward = (x - end) * side
+            if not permitted(inward, NONNEGATIVE) or not (is_closed or permitted(inward, NONZERO)):
+                raise NumberError(f"{place} must lie in {span}, and it is {show(x)}")
+    return x
+
+
+def read_probabilities(given: Sequence[NumberLike], place: str, read: Reader) -> list[Scalar]:
+    """Read non-negative numbers that sum to 1. Floats that miss it by rounding are rescaled."""
+    probabilities = [read(value, place) for value in given]
+    for p in probabilities:
+        if p < 0 if type(p) is fmpq else not permitted(p, NONNEGATIVE):
+            raise ModelError(f"{place}: the probability {show(p)} is negative")
+    mass = sum(probabilities, NOUGHT) if len(given) < _FEW else Column.of(probabilities).total()
+    gap = mass - 1
+    if vanishes(gap):
+        return probabilities
+    if isinstance(gap, fmpq):
+        floats = [value for value in given if isinstance(value, float | np.floating)]
+        coarsest = max(map(epsilon, {type(x): x for x in floats}.values()), default=NOUGHT)
+        if abs(gap) <= coarsest * _rounding_errors(len(floats)):
+            return [p / mass for p in probabilities]
+    raise ModelError(f"{place}: the probabilities sum to {show(mass)}{_miss(gap, given)}")
+
+
+def _rounding_errors(count: int) -> int:
+    # Reading moves each float by up to ULPS units, and a sum adds a few for each doubling.
+    return 2 * ULPS + count.bit_length()
+
+
+def _miss(gap: Scalar, given: Sequence[NumberLike]) -> str:
+    if not isinstance(gap, fmpq):
+        return ", which is not identically 1"
+    text = f", which is {show(abs(gap))} {'short of' if gap < 0 else 'more than'} 1."
+    for value in given:
+        if str(quoted(value)).strip("'").startswith(("0.33", "0.66")) and abs(gap) < fmpq(1, 20):
+            return f'{text} If {quoted(value)} stands for thirds, write "1/3" or "2/3".'
+    return text

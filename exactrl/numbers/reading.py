@@ -1,0 +1,246 @@
+"""The one way in for numbers."""
+
+from __future__ import annotations
+
+import math
+import numbers
+import re
+from collections.abc import Iterator, Mapping
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+import sympy
+from flint import fmpq, fmpz
+
+from exactrl.errors import ExactRLError, NumberError
+from exactrl.numbers import functions
+from exactrl.numbers.balls import ball
+from exactrl.numbers.display import brief, quoted
+from exactrl.numbers.floats import from_float
+from exactrl.numbers.formula import (
+    ONE,
+    Formula,
+    Scalar,
+    absorb,
+    certainly,
+    generator,
+    is_constant,
+    total,
+)
+from exactrl.numbers.observers import report_escape
+from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONPOSITIVE
+from exactrl.numbers.ranges import Parameter, Range, gamma
+from exactrl.numbers.text import parse, spellings
+from exactrl.size_limits import require_within
+
+# An int, Fraction, Decimal, float, text, or a number of SymPy, NumPy, FLINT or this library.
+NumberLike: TypeAlias = Any
+
+_INFINITY = re.compile(r"\s*([+\-−]?)\s*(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
+_INTERVAL = re.compile(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*")
+_RESERVED = {"gamma": gamma, "pi": sympy.pi}
+
+
+class HoldsNumbers:
+    """An object of the library whose symbols a name in text can refer to."""
+
+    __slots__ = ()
+
+    def scalars(self) -> Iterator[Scalar]:
+        raise NotImplementedError
+
+
+class Wrapper(HoldsNumbers):
+    """An object that stands for one of the library's numbers."""
+
+    __slots__ = ("scalar",)
+
+    def __init__(self, scalar: Scalar) -> None:
+        self.scalar = scalar
+
+    def scalars(self) -> Iterator[Scalar]:
+        yield self.scalar
+
+
+class Reader:
+    """Reads the numbers of one call. A name in text means the symbol so named in `context`."""
+
+    def __init__(self, *context: object) -> None:
+        self._context = context
+        self._seen: dict[object, Scalar] = {}
+
+    def __call__(self, value: NumberLike, place: str = "") -> Scalar:
+        """Return the exact number. An error begins with `place`."""
+        kind = type(value)
+        if kind is Fraction:
+            key: object = (value.numerator, value.denominator)
+        elif kind is int or kind is str:
+            key = value
+        elif kind is float:
+            key = (value,)  # The float 1e23 equals an int that it does not stand for.
+        else:
+            key = None
+        if (found := self._seen.get(key)) is not None:
+            return found
+        try:
+            found = self._convert(value)
+        except ExactRLError as error:
+            raise (type(error)(f"{place}: {error}") if place else error) from None
+        if key is not None:
+            self._seen[key] = found
+        return found
+
+    def _convert(self, value: NumberLike) -> Scalar:
+        if isinstance(value, int | fmpz):
+            return fmpq(value)
+        if isinstance(value, Wrapper):
+            return value.scalar
+        if isinstance(value, fmpq | Formula):
+            return value
+        if isinstance(value, str):
+            return parse(value, self._symbol)
+        if isinstance(value, float | np.floating):
+            return from_float(value)
+        if isinstance(value, sympy.Expr):
+            return _from_sympy(value)
+        if isinstance(value, numbers.Rational):
+            # A Fraction may hold NumPy integers, which overflow.
+            return fmpq(int(value.numerator), int(value.denominator))
+        if isinstance(value, Decimal):
+            return parse(str(value), self._symbol)
+        if isinstance(value, np.bool_ | np.ndarray) and value.ndim == 0:
+            return self._convert(int(value) if value.dtype == bool else value[()])
+        raise NumberError(f"{quoted(value)} is not a real number")
+
+    @cached_property
+    def _known_symbols(self) -> dict[str, sympy.Symbol]:
+        return {symbol.name: symbol for symbol in _symbols_in(self._context)}
+
+    def _symbol(self, name: str) -> sympy.Expr:
+        for known in (self._known_symbols, _RESERVED):
+            for spelling in (name, *spellings(name)):
+                if spelling in known:
+                    return known[spelling]
+        return sympy.Symbol(min(spellings(name)))
+
+
+def _symbols_in(value: object) -> Iterator[sympy.Symbol]:
+    if isinstance(value, sympy.Expr):
+        yield from value.free_symbols
+    elif isinstance(value, Formula):
+        yield from value.symbols
+    elif isinstance(value, HoldsNumbers):
+        yield from _symbols_in(list(value.scalars()))
+    elif isinstance(value, Mapping):
+        yield from _symbols_in(list(value.items()))
+    elif isinstance(value, list | tuple):
+        for part in value:
+            yield from _symbols_in(part)
+
+
+def read_number(value: NumberLike, place: str = "", *context: object) -> Scalar:
+    return Reader(*context)(value, place)
+
+
+def read_extended(value: NumberLike, place: str = "", *context: object) -> Scalar | float:
+    """Read a number that may be infinite. The infinities, and nothing else, come back as floats."""
+    if isinstance(value, str) and (spelled := _INFINITY.fullmatch(value)):
+        return math.inf if spelled[1] in ("", "+") else -math.inf
+    if isinstance(value, float | np.floating) and np.isinf(value):
+        return float(value)
+    if value is sympy.oo or value is -sympy.oo:
+        return float(value)
+    return read_number(value, place, *context)
+
+
+def read_count(value: NumberLike, place: str, least: int = 0) -> int:
+    """Read a whole number of at least `least`."""
+    x = read_number(value, place)
+    count = functions.whole_number(x)
+    if count is None or count < least:
+        raise NumberError(
+            f"{place} must be a whole number of at least {least}, not {functions.show(x)}"
+        )
+    return count
+
+
+def read_steps(value: NumberLike, place: str, least: int = 0) -> int:
+    steps = read_count(value, place, least)
+    require_within("steps", steps, place)
+    return steps
+
+
+def read_range(text: str, place: str = "the range") -> Range:
+    """Read an interval such as "[0, 1)" or "(0, oo)"."""
+    found = _INTERVAL.fullmatch(text) if isinstance(text, str) else None
+    if not found:
+        raise NumberError(f'{place} must be an interval such as "[0, 1)", not {quoted(text)}')
+    low, high = (read_extended(end, place) for end in (found[2], found[3]))
+    if isinstance(low, Formula) or isinstance(high, Formula):
+        raise NumberError(f"{place}: the ends of {quoted(text)} must be rational or infinite")
+    span = Range(
+        low if isinstance(low, fmpq) else None,
+        high if isinstance(high, fmpq) else None,
+        isinstance(low, fmpq) and found[1] == "[",
+        isinstance(high, fmpq) and found[4] == "]",
+    )
+    is_crossed = span.low is not None and span.high is not None and span.low >= span.high
+    if low == math.inf or high == -math.inf or (is_crossed and span.low not in span):
+        raise NumberError(f"{place}: the interval {quoted(text)} is empty")
+    return span
+
+
+def parameter(name: str, range: str = "(-oo, oo)") -> sympy.Symbol:
+    """Return a SymPy symbol that the library knows to lie in the given interval.
+
+    Examples:
+        >>> from exactrl import sign
+        >>> sign(1 - parameter("p", "[0, 1)"))
+        1
+    """
+    if not isinstance(name, str) or not name:
+        raise NumberError(f"a parameter's name must be text, not {quoted(name)}")
+    return Parameter(name, read_range(range, f"the range of {name}"))
+
+
+def _from_sympy(x: sympy.Expr) -> Scalar:
+    if x.is_Rational:
+        return fmpq(x.p, x.q)
+    if x.is_Float:
+        return _from_sympy_float(x)
+    if x.is_Symbol and x.is_commutative and x.is_real is not False:
+        return generator(x)
+    if x.is_Add:
+        return total([_from_sympy(term) for term in x.args])
+    if x.is_Mul:
+        return math.prod(map(_from_sympy, x.args), start=ONE)
+    if x.is_Pow:
+        return functions.power(_from_sympy(x.base), _from_sympy(x.exp))
+    if x is sympy.E:
+        return functions.exp(ONE)
+    if x is sympy.GoldenRatio:
+        return _from_sympy(x.expand(func=True))
+    if isinstance(x, sympy.exp | sympy.log) and len(x.args) == 1:
+        function = functions.exp if isinstance(x, sympy.exp) else functions.log
+        return function(_from_sympy(x.args[0]))
+    if isinstance(x, sympy.Abs):
+        inner = _from_sympy(x.args[0])
+        if is_constant(inner) or certainly(inner, NONNEGATIVE) or certainly(inner, NONPOSITIVE):
+            return abs(inner)
+    if x.is_Symbol or x.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.I, sympy.Float):
+        raise NumberError(f"{brief(x)} is not an exact, finite, real number")
+    if not x.free_symbols and not ball(x, 1024).is_finite():
+        raise NumberError(f"{brief(x)} is not shown to be a finite real number")
+    return absorb(x)
+
+
+def _from_sympy_float(x: sympy.Float) -> Scalar:
+    report_escape(f"the SymPy Float {x}")
+    as_double = float(x)
+    # A Float of another precision, or beyond a double's range, means the digits that it prints.
+    if x == sympy.Float(as_double):
+        return from_float(as_double)
+    return parse(str(x), sympy.Symbol)

@@ -1,0 +1,113 @@
+"""Polynomial rings on FLINT whose generators are SymPy symbols and irrational expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+
+import sympy
+from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
+
+from exactrl.errors import NumberError
+from exactrl.numbers.ranges import Parameter
+from exactrl.numbers.trees import rational
+
+_HIGHEST_DEGREE_FACTORED = 40
+
+
+class Ring:
+    """Polynomials over the rationals in the given generators. Make one with `ring_of`."""
+
+    def __init__(self, generators: tuple[sympy.Expr, ...]) -> None:
+        self.generators = generators
+        self.context = fmpq_mpoly_ctx.get(("x", len(generators)), "lex")
+        self.one = self.context.constant(1)
+        self.symbols: set[sympy.Symbol] = set().union(*(g.free_symbols for g in generators))
+        self.only_symbols = all(g.is_Symbol for g in generators)
+        # Each root, by its place, with its index: that power of it is the radicand.
+        self.roots = {
+            place: g.exp.q for place, g in enumerate(generators) if g.is_Pow and g.exp.is_Rational
+        }
+        _require_distinct_names(self.symbols)
+
+    def moved(self, polynomial: fmpq_mpoly, target: Ring) -> fmpq_mpoly:
+        """Return the polynomial in a ring that has every generator it uses."""
+        if target is self:
+            return polynomial
+        return polynomial.project_to_context(target.context, _places(self, target))
+
+    def tree(self, polynomial: fmpq_mpoly, *, evaluate: bool = False) -> sympy.Expr:
+        """Return the polynomial as a SymPy expression."""
+        terms = []
+        for exponents, coefficient in polynomial.terms():
+            factors = [rational(coefficient)] if coefficient != 1 else []
+            factors += [
+                g if n == 1 else sympy.Pow(g, int(n), evaluate=evaluate)
+                for g, n in zip(self.generators, exponents, strict=True)
+                if n
+            ]
+            terms.append(sympy.Mul(*factors, evaluate=evaluate))
+        return sympy.Add(*terms, evaluate=evaluate)
+
+    def factored(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> sympy.Expr:
+        """Write a quotient as people do: in factors such as 1 - gamma, with whole coefficients."""
+        content = fmpq(1)
+        parts = []
+        for polynomial, side in ((numerator, 1), (denominator, -1)):
+            if polynomial.total_degree() <= _HIGHEST_DEGREE_FACTORED:
+                constant, factors = polynomial.factor()
+            else:
+                constant, factors = fmpq(1), [(polynomial, 1)]
+            content *= constant**side
+            for factor, count in factors:
+                unit = _signed_content(factor)
+                content *= unit ** (side * count)
+                tree = self.tree(factor / unit, evaluate=self.only_symbols)
+                parts.append(sympy.Pow(tree, side * int(count), evaluate=self.only_symbols))
+        return sympy.Mul(rational(content), *parts, evaluate=self.only_symbols)
+
+
+def _signed_content(polynomial: fmpq_mpoly) -> fmpq:
+    content = fmpq(0)
+    for coefficient in polynomial.coeffs():
+        content = content.gcd(coefficient)
+    _, lowest = min(polynomial.terms(), key=lambda term: sum(term[0]))
+    return content if lowest > 0 else -content
+
+
+def ring_of(generators: Iterable[sympy.Expr]) -> Ring:
+    return _ring_of(frozenset(generators))
+
+
+@lru_cache(maxsize=4096)
+def _ring_of(generators: frozenset[sympy.Expr]) -> Ring:
+    def order(g: sympy.Expr) -> tuple[bool, str, int]:
+        return not g.is_Symbol, g.name if g.is_Symbol else "", hash(g)
+
+    return Ring(tuple(sorted(generators, key=order)))
+
+
+@lru_cache(maxsize=4096)
+def joined(first: Ring, second: Ring) -> Ring:
+    return ring_of(first.generators + second.generators)
+
+
+@lru_cache(maxsize=4096)
+def _places(source: Ring, target: Ring) -> dict[str | int, str | int]:
+    place_of = {g: place for place, g in enumerate(target.generators)}
+    return {place: place_of[g] for place, g in enumerate(source.generators) if g in place_of}
+
+
+def _require_distinct_names(symbols: set[sympy.Symbol]) -> None:
+    def described(symbol: sympy.Symbol) -> str:
+        is_ranged = isinstance(symbol, Parameter)
+        return f"one with the range {symbol.range}" if is_ranged else str(sympy.srepr(symbol))
+
+    seen: dict[str, sympy.Symbol] = {}
+    for symbol in symbols:
+        if not symbol.is_Dummy and (other := seen.setdefault(symbol.name, symbol)) != symbol:
+            first, second = sorted(map(described, (symbol, other)))
+            raise NumberError(
+                f"two different symbols are named {symbol.name!r}: {first} and {second}. "
+                "Use one of them throughout."
+            )

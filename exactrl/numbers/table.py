@@ -1,0 +1,87 @@
+"""The read-only mapping that results come in."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from typing import Any
+
+from flint import fmpq
+
+from exactrl.errors import NumberError, UnknownKey
+from exactrl.numbers.display import listed, quoted
+from exactrl.numbers.exact import publish
+from exactrl.numbers.formula import Formula, Scalar
+from exactrl.numbers.functions import fingerprint, show
+from exactrl.numbers.reading import HoldsNumbers, read_extended
+
+_NUMBERS = (fmpq, Formula, float)
+
+
+class Table(Mapping[Any, Any], HoldsNumbers):
+    """Numbers or distributions, by state or by state and action.
+
+    A number becomes a SymPy object when it is read, since that can cost more than finding it.
+    """
+
+    def __init__(self, places: Mapping[Hashable, int], entries: Sequence[Any]) -> None:
+        self._places, self._entries = places, entries
+
+    def stored(self, key: Hashable) -> Any:
+        """Return an entry as the library holds it."""
+        try:
+            return self._entries[self._places[key]]
+        except (KeyError, TypeError):
+            keys = listed(list(self._places), quoted, "keys")
+            raise UnknownKey(f"there is no entry for {quoted(key)}; the keys are {keys}") from None
+
+    def __getitem__(self, key: Hashable) -> Any:
+        entry = self.stored(key)
+        return publish(entry) if isinstance(entry, _NUMBERS) else entry
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._places
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._places)
+
+    def __len__(self) -> int:
+        return len(self._places)
+
+    def scalars(self) -> Iterator[Scalar]:
+        for entry in self._entries:
+            if isinstance(entry, HoldsNumbers):
+                yield from entry.scalars()
+            elif not isinstance(entry, float):
+                yield entry
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Mapping):
+            return NotImplemented
+        return self.keys() == other.keys() and all(
+            self._equals(self.stored(key), stored_entry(other, key)) for key in self
+        )
+
+    def _equals(self, mine: Any, theirs: Any) -> bool:
+        try:
+            if isinstance(mine, _NUMBERS):
+                theirs = read_extended(theirs, "", self)
+        except NumberError:
+            return False
+        return bool(mine == theirs)
+
+    def __hash__(self) -> int:
+        hashes = [fingerprint(x) if isinstance(x, _NUMBERS) else hash(x) for x in self._entries]
+        return hash(frozenset(zip(self._places, hashes, strict=True)))
+
+    def __repr__(self) -> str:
+        def text(key: Hashable) -> str:
+            entry = self.stored(key)
+            return f"{quoted(key)}: {show(entry) if isinstance(entry, _NUMBERS) else repr(entry)}"
+
+        has_laws = any(not isinstance(entry, _NUMBERS) for entry in self._entries[:1])
+        return f"{{{listed(list(self._places), text, 'entries', 4 if has_laws else 16)}}}"
+
+
+def stored_entry(mapping: Mapping[Any, Any], key: Hashable) -> Any:
+    """Look a key up, without a detour through SymPy where the mapping is a `Table`."""
+    return mapping.stored(key) if isinstance(mapping, Table) else mapping[key]

@@ -1,0 +1,51 @@
+"""Limits on the size of a job, and the way to change them."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from exactrl.errors import LimitExceeded, NumberError
+
+_LIMITS = {"atoms": 5_000_000, "steps": 1_000_000, "digits": 10_000_000, "terms": 1_000_000}
+
+
+def limits(**changes: int) -> AbstractContextManager[None]:
+    """Change size limits: for good, or until the end of a `with` block.
+
+    `atoms` bounds the atoms held at once, `steps` a horizon or a number of backups, `digits`
+    the length of a power, and `terms` the terms of a power of a formula.
+
+    Examples:
+        >>> with limits(atoms=10):
+        ...     current_limit("atoms")
+        10
+    """
+    for name, value in changes.items():
+        if name not in _LIMITS:
+            raise NumberError(f"there is no limit {name!r}; the limits are {', '.join(_LIMITS)}")
+        if not isinstance(value, int) or value < 1:
+            raise NumberError(f"the limit on {name} must be a positive int, not {value!r}")
+    before = dict(_LIMITS)
+    _LIMITS.update(changes)
+    return _restoring(before)
+
+
+@contextmanager
+def _restoring(before: dict[str, int]) -> Iterator[None]:
+    try:
+        yield
+    finally:
+        _LIMITS.update(before)
+
+
+def current_limit(name: str) -> int:
+    return _LIMITS[name]
+
+
+def require_within(name: str, size: int, job: str) -> None:
+    """Refuse a job of this size if it passes the named limit."""
+    if size > _LIMITS[name]:
+        shown = f"{size:,}" if size < 10**18 else "more than 10^18"
+        raise LimitExceeded(
+            f"{job} needs {shown} {name}, and the limit is {_LIMITS[name]:,}. "
+            f"To raise it, call exactrl.limits({name}=...)."
+        )
