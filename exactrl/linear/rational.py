@@ -1,27 +1,73 @@
-"""Solving x = b + s A x in rational numbers."""
+"""Solving x = b + s A x in rational numbers, by the method that suits the size of A."""
 
 from collections.abc import Mapping, Sequence
 
 from flint import fmpq, fmpq_mat
 
 from exactrl.errors import Undefined
+from exactrl.linear.refinement import most_recurrent, refine
+from exactrl.numbers import NOUGHT, ONE
+
+Rows = Sequence[Mapping[int, fmpq]]
+Sides = Sequence[Sequence[fmpq]]
+
+# FLINT's dense solver is the faster up to this size, and where more of the matrix is filled.
+_MOST_DENSE_UNKNOWNS = 128
+_LEAST_DENSE_SHARE = 0.1
 
 
 def singular() -> Undefined:
     return Undefined("the linear equations have no solution, or more than one")
 
 
-def solve_rational(
-    rows: Sequence[Mapping[int, fmpq]], scale: fmpq, constants: Sequence[fmpq]
-) -> list[fmpq]:
-    """Return the only x with x = constants + scale * rows x, or raise `Undefined`."""
+def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]]:
+    """Return, for each side b, the only x with x = b + scale * rows x. The scale is not zero."""
+    size = len(rows)
+    if size <= _MOST_DENSE_UNKNOWNS or sum(map(len, rows)) >= _LEAST_DENSE_SHARE * size**2:
+        return _solve_dense(rows, scale, sides)
+    return (
+        refine(rows, scale, sides)
+        or _refine_all_but_one(rows, scale, sides)
+        or _solve_dense(rows, scale, sides)
+    )
+
+
+def dense_matrix(rows: Rows) -> fmpq_mat:
     size = len(rows)
     matrix = fmpq_mat(size, size)
     for i, row in enumerate(rows):
         for j, entry in row.items():
-            matrix[i, j] = -scale * entry
-        matrix[i, i] += 1
+            matrix[i, j] = entry
+    return matrix
+
+
+def _solve_dense(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]]:
+    # As (A - I/s) x = -b/s, the system needs no arithmetic off the diagonal.
+    matrix, shift = dense_matrix(rows), -ONE / scale
+    for i in range(len(rows)):
+        matrix[i, i] += shift
     try:
-        return matrix.solve(fmpq_mat(size, 1, constants)).entries()
+        return matrix.solve(fmpq_mat(sides).transpose() * shift).transpose().tolist()
     except ZeroDivisionError:
         raise singular() from None
+
+
+def _refine_all_but_one(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]] | None:
+    """Solve a system that is singular to floats, such as a recurrent class with gamma near 1.
+
+    Stopping the chain at one state k makes it well conditioned. Then x = u + x_k v, where u is
+    the value until k is reached and v the discount on reaching it, and equation k gives x_k.
+    """
+    k = most_recurrent(rows, scale)
+    stopped = [{j: x for j, x in row.items() if j != k} for row in rows]
+    arrivals = [scale * row.get(k, NOUGHT) for row in rows]
+    if (found := refine(stopped, scale, [arrivals, *sides])) is None:
+        return None
+    discounts, *values = found
+    if discounts[k] == 1:
+        raise singular()
+    solutions = []
+    for until in values:
+        at_k = until[k] / (1 - discounts[k])
+        solutions.append([u + at_k * v for u, v in zip(until, discounts, strict=True)])
+    return solutions

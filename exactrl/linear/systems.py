@@ -1,18 +1,19 @@
 """Solving a sparse system x = b + s A x, one strongly connected component at a time."""
 
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from exactrl.linear.components import components
-from exactrl.linear.polynomial import solve_polynomial
-from exactrl.linear.rational import singular, solve_rational
-from exactrl.numbers import NONZERO, NOUGHT, Formula, Scalar, permitted, vanishes
+from exactrl.linear.polynomial import require_nonzero, solve_polynomial
+from exactrl.linear.rational import solve_rational
+from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, vanishes
 from exactrl.numbers.formula import inverse_of_nonzero
 
+Row = Mapping[int, Scalar]
 
-def solve(
-    rows: Sequence[Mapping[int, Scalar]], scale: Scalar, constants: Sequence[Scalar]
-) -> list[Scalar]:
+
+def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> list[Scalar]:
     """Return the only x with x = constants + scale * rows x, or raise `Undefined`.
 
     With symbols, the answer holds wherever the system is not singular.
@@ -24,38 +25,43 @@ def solve(
     """
     if vanishes(scale):
         return list(constants)
+    entries = list(chain.from_iterable(row.values() for row in rows))
+    has_formulas = Formula in set(map(type, chain([scale], constants, entries)))
+    # An explicit zero would join components. `all` is quick, but would compare a formula.
+    if has_formulas or not all(entries):
+        rows = [{j: x for j, x in row.items() if isinstance(x, Formula) or x} for row in rows]
     solution: list[Scalar] = [NOUGHT] * len(rows)
+
+    def known_part(i: int) -> Scalar:
+        """The right side of equation i while the unknowns of its component are still zero."""
+        ahead: Scalar = NOUGHT
+        for j, entry in rows[i].items():
+            if solution[j] is not NOUGHT:
+                ahead += entry * solution[j]
+        return constants[i] + scale * ahead
+
     for members in components(rows):
+        if len(members) == len(rows) > 1:
+            return _solve_component(rows, scale, constants, has_formulas)
         if len(members) == 1:
             [i] = members
-            solution[i] = _solve_one(i, rows[i], scale, constants[i], solution)
+            value = known_part(i)
+            if i in rows[i]:
+                pivot = ONE - scale * rows[i][i]
+                require_nonzero(pivot)
+                value *= inverse_of_nonzero(pivot)
+            solution[i] = value
             continue
         members.sort()
         local = {i: place for place, i in enumerate(members)}
-        block: list[Any] = []
-        known: list[Any] = []
-        for i in members:
-            block.append({local[j]: x for j, x in rows[i].items() if j in local})
-            outside = (x * solution[j] for j, x in rows[i].items() if j not in local)
-            is_closed = len(block[-1]) == len(rows[i])
-            known.append(constants[i] if is_closed else constants[i] + scale * sum(outside, NOUGHT))
-        kinds = {type(scale), *map(type, known)}.union(*(map(type, row.values()) for row in block))
-        method: Any = solve_polynomial if Formula in kinds else solve_rational
-        for i, value in zip(members, method(block, scale, known), strict=True):
+        block = [{local[j]: x for j, x in rows[i].items() if j in local} for i in members]
+        values = _solve_component(block, scale, list(map(known_part, members)), has_formulas)
+        for i, value in zip(members, values, strict=True):
             solution[i] = value
     return solution
 
 
-def _solve_one(
-    i: int, row: Mapping[int, Scalar], scale: Scalar, constant: Scalar, solution: list[Scalar]
-) -> Scalar:
-    ahead: Scalar = NOUGHT
-    for j, entry in row.items():
-        ahead += entry * solution[j]  # Entry i of the solution is still zero.
-    value = constant + scale * ahead
-    if i not in row:
-        return value
-    pivot = 1 - scale * row[i]
-    if not permitted(pivot, NONZERO):
-        raise singular()
-    return value * inverse_of_nonzero(pivot)
+def _solve_component(rows: Any, scale: Any, constants: Any, has_formulas: bool) -> list[Scalar]:
+    if has_formulas:
+        return list(solve_polynomial(rows, scale, constants))
+    return list(solve_rational(rows, scale, [constants])[0])
