@@ -71,8 +71,7 @@ def _cleared(values: Sequence[Scalar], ring: Ring) -> tuple[list[fmpq_mpoly], fm
 def _by_monomials(rows: Rows, scale: fmpq, b: list[fmpq_mpoly], ring: Ring) -> list[fmpq_mpoly]:
     """Solve a rational system for a polynomial right side, one monomial at a time."""
     terms = [entry.to_dict() for entry in b]
-    # A side of zeros is still solved, as the system may be singular.
-    monomials = list({monomial for entry in terms for monomial in entry}) or ring.one.monoms()
+    monomials = list({monomial for entry in terms for monomial in entry})
     sides = [[entry.get(monomial, NOUGHT) for entry in terms] for monomial in monomials]
     solutions = zip(*solve_rational(rows, scale, sides), strict=True)
     return [ring.context.from_dict(dict(zip(monomials, x, strict=True))) for x in solutions]

@@ -1,10 +1,12 @@
 """Solving x = b + s A x in rational numbers, by the method that suits the size of A."""
 
 from collections.abc import Mapping, Sequence
+from functools import reduce
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, fmpz
 
 from exactrl.errors import Undefined
+from exactrl.linear.reconstruction import Fractions
 from exactrl.linear.refinement import most_recurrent, refine
 from exactrl.numbers import NOUGHT, ONE
 
@@ -23,13 +25,11 @@ def singular() -> Undefined:
 def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]]:
     """Return, for each side b, the only x with x = b + scale * rows x. The scale is not zero."""
     size = len(rows)
-    if size <= _MOST_DENSE_UNKNOWNS or sum(map(len, rows)) >= _LEAST_DENSE_SHARE * size**2:
-        return _solve_dense(rows, scale, sides)
-    return (
-        refine(rows, scale, sides)
-        or _refine_all_but_one(rows, scale, sides)
-        or _solve_dense(rows, scale, sides)
-    )
+    if size > _MOST_DENSE_UNKNOWNS and sum(map(len, rows)) < _LEAST_DENSE_SHARE * size**2:
+        found = refine(rows, scale, sides) or _refine_all_but_one(rows, scale, sides)
+        if found:
+            return [[fmpq(x, below) for x in numerators] for numerators, below in found]
+    return _solve_dense(rows, scale, sides)
 
 
 def dense_matrix(rows: Rows) -> fmpq_mat:
@@ -52,7 +52,7 @@ def _solve_dense(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]]:
         raise singular() from None
 
 
-def _refine_all_but_one(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]] | None:
+def _refine_all_but_one(rows: Rows, scale: fmpq, sides: Sides) -> list[Fractions] | None:
     """Solve a system that is singular to floats, such as a recurrent class with gamma near 1.
 
     Stopping the chain at one state k makes it well conditioned. Then x = u + x_k v, where u is
@@ -63,11 +63,14 @@ def _refine_all_but_one(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq
     arrivals = [scale * row.get(k, NOUGHT) for row in rows]
     if (found := refine(stopped, scale, [arrivals, *sides])) is None:
         return None
-    discounts, *values = found
-    if discounts[k] == 1:
+    (discounts, unit), *values = found
+    pivot = unit - discounts[k]  # x_k = u_k / (1 - v_k)
+    if not pivot:
         raise singular()
     solutions = []
-    for until in values:
-        at_k = until[k] / (1 - discounts[k])
-        solutions.append([u + at_k * v for u, v in zip(until, discounts, strict=True)])
+    for until, below in values:
+        numerators = [u * pivot + until[k] * v for u, v in zip(until, discounts, strict=True)]
+        # The stopped chain's determinant cancels, and it is cheaper to do that once for all.
+        common = reduce(fmpz.gcd, numerators, below * pivot)
+        solutions.append(([x // common for x in numerators], below * pivot // common))
     return solutions

@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from flint import fmpz, fmpz_mat
 
+# Numerators over one denominator, not in lowest terms: reducing them costs more than finding them.
+Fractions = tuple[list[fmpz], fmpz]
+
 # A fraction counts as found if it is this many bits shorter than chance would give.
 _SURPRISE_BITS = 32
 
@@ -25,7 +28,7 @@ def likely_denominator(approximation: int | fmpz, precision: int) -> fmpz | None
 
 def over_one_denominator(
     approximations: Iterable[int], precision: int, denominator: fmpz, trusted: int
-) -> tuple[list[fmpz], fmpz] | None:
+) -> Fractions | None:
     """Round each approximation / 2^precision to a fraction; return numerators and denominator.
 
     The given denominator may lack small factors. They show in the first `trusted` bits after

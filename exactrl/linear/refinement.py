@@ -16,7 +16,7 @@ from flint import fmpq, fmpz
 
 from exactrl.linear.digits import DIGIT_BITS, Digits, Expansions, assembled
 from exactrl.linear.integer_matrix import IntegerMatrix
-from exactrl.linear.reconstruction import likely_denominator, over_one_denominator
+from exactrl.linear.reconstruction import Fractions, likely_denominator, over_one_denominator
 
 if TYPE_CHECKING:
     from scipy.sparse.linalg import SuperLU
@@ -32,7 +32,7 @@ _SPARE_BITS = 320
 @np.errstate(all="ignore")
 def refine(
     rows: Sequence[Mapping[int, fmpq]], scale: fmpq, sides: Sequence[Sequence[fmpq]]
-) -> list[list[fmpq]] | None:
+) -> list[Fractions] | None:
     """Return, for each side b, the only x with x = b + scale * rows x; or give up."""
     matrix = IntegerMatrix(rows, scale)
     if (factors := _factored(matrix)) is None:
@@ -89,21 +89,20 @@ def _factored(matrix: IntegerMatrix, shift: float = 0) -> SuperLU[np.float64] | 
 
 def _checked_solution(
     matrix: IntegerMatrix, factors: SuperLU[np.float64], side: Sequence[fmpq]
-) -> list[fmpq] | None:
+) -> Fractions | None:
     scaled = [x * multiple for x, multiple in zip(side, matrix.multiples, strict=True)]
     common = reduce(fmpz.lcm, {x.q for x in scaled})
     right = [x.p * (common // x.q) for x in scaled]
     for numerators, denominator in _candidates(matrix, factors, Expansions(list(map(int, right)))):
         if matrix.product(numerators) == [denominator * x for x in right]:
-            denominator *= common
-            return [fmpq(x, denominator) for x in numerators]
+            return numerators, denominator * common
     return None
 
 
 def _candidates(
     matrix: IntegerMatrix, factors: SuperLU[np.float64], right: Expansions
-) -> Iterator[tuple[list[fmpz], fmpz]]:
-    """Yield guesses at M^-1 right, as numerators and a denominator, at doubling precision.
+) -> Iterator[Fractions]:
+    """Yield guesses at M^-1 right at doubling precision.
 
     The denominator divides det M. Finding it takes twice its length in bits, but of one number
     only, a random combination of the unknowns. The numerators then take half as many.

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from exactrl.errors import Undefined
 from exactrl.linear import rational, refinement, solve
 from exactrl.linear.digits import DIGIT_BITS, Expansions, assembled
+from exactrl.linear.integer_matrix import IntegerMatrix
 from exactrl.linear.reconstruction import likely_denominator, over_one_denominator
 
 LARGE = rational._MOST_DENSE_UNKNOWNS + 2
@@ -81,15 +82,16 @@ both_ways = pytest.mark.parametrize("arranged", [list, transposed])
 
 @pytest.fixture
 def methods(monkeypatch):
-    """The names of the methods that the test has called on, in order."""
+    """The slower methods that the test has had to call on, in order."""
     called = []
 
-    def record(name):
-        method = getattr(rational, f"_{name}")
-        monkeypatch.setattr(rational, f"_{name}", lambda *a: called.append(name) or method(*a))
+    def record(owner, name):
+        method = getattr(owner, name)
+        monkeypatch.setattr(owner, name, lambda *a: called.append(name.strip("_")) or method(*a))
 
-    record("refine_all_but_one")
-    record("solve_dense")
+    record(rational, "_refine_all_but_one")
+    record(rational, "_solve_dense")
+    record(IntegerMatrix, "is_invertible_modulo_prime")
     return called
 
 
@@ -124,7 +126,8 @@ def test_refinement_solves_exactly_the_small_systems_that_are_not_singular(syste
     rows, scale, constants = to_flint(*system)
     found = refinement.refine(rows, scale, [constants])
 
-    assert (found and to_fractions(found[0])) == gauss_jordan(*system)
+    values = found and [Fraction(int(x), int(found[0][1])) for x in found[0][0]]
+    assert values == gauss_jordan(*system)
 
 
 @both_ways
@@ -162,11 +165,11 @@ def test_refinement_alone_solves_right_sides_of_any_length(methods, factor):
     assert methods == []
 
 
-def test_refinement_alone_solves_a_matrix_that_is_not_dominant(methods):
+def test_a_matrix_that_is_not_dominant_is_proved_invertible_modulo_a_prime(methods):
     rows = [{j: p * (j % 7 - 3 or 5) for j, p in row.items()} for row in recurrent_chain()]
 
     assert_solves(rows, Fraction(2), rewards())
-    assert methods == []
+    assert methods == ["is_invertible_modulo_prime"]
 
 
 def test_a_large_component_uses_the_values_of_those_after_it(methods):
