@@ -1,1 +1,102 @@
-"""Exact reinforcement-learning theory."""
+"""Exact reinforcement-learning theory: distributions, MDPs, operators and metrics."""
+
+from exactrl.distributions import Distribution, dirac, empirical, mixture, optimal_coupling
+from exactrl.errors import (
+    DivisionByZero,
+    ExactRLError,
+    LimitExceeded,
+    ModelError,
+    NoClosedForm,
+    NumberError,
+    Undecided,
+    Undefined,
+    UnknownKey,
+)
+from exactrl.formats import from_gymnasium
+from exactrl.mdp import MDP, action_value, occupancy, on_policy_distribution, value, visitations
+from exactrl.metrics import (
+    CdfIntegral,
+    Kernel,
+    Metric,
+    Transport,
+    cramer,
+    energy,
+    gaussian_mmd,
+    kolmogorov,
+    lp,
+    norm,
+    sup_norm,
+    total_variation,
+    wasserstein,
+)
+from exactrl.numbers.exact import exp, log, number, sign, sqrt
+from exactrl.numbers.ranges import gamma
+from exactrl.numbers.reading import parameter
+from exactrl.operators import (
+    Operator,
+    bellman,
+    continuing,
+    fixed_point,
+    lambda_return,
+    mix,
+    n_step,
+    no_loop,
+    one_step,
+    step,
+)
+from exactrl.size_limits import limits
+
+__all__ = [
+    "MDP",
+    "CdfIntegral",
+    "Distribution",
+    "DivisionByZero",
+    "ExactRLError",
+    "Kernel",
+    "LimitExceeded",
+    "Metric",
+    "ModelError",
+    "NoClosedForm",
+    "NumberError",
+    "Operator",
+    "Transport",
+    "Undecided",
+    "Undefined",
+    "UnknownKey",
+    "action_value",
+    "bellman",
+    "continuing",
+    "cramer",
+    "dirac",
+    "empirical",
+    "energy",
+    "exp",
+    "fixed_point",
+    "from_gymnasium",
+    "gamma",
+    "gaussian_mmd",
+    "kolmogorov",
+    "lambda_return",
+    "limits",
+    "log",
+    "lp",
+    "mix",
+    "mixture",
+    "n_step",
+    "no_loop",
+    "norm",
+    "number",
+    "occupancy",
+    "on_policy_distribution",
+    "one_step",
+    "optimal_coupling",
+    "parameter",
+    "sign",
+    "sqrt",
+    "step",
+    "sup_norm",
+    "total_variation",
+    "value",
+    "visitations",
+    "wasserstein",
+]

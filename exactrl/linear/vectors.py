@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from exactrl.linear.systems import solve
-from exactrl.numbers import NOUGHT, ONE, NumberLike, Scalar, read_number, reciprocal, total
+from exactrl.numbers import NOUGHT, ONE, Exact, NumberLike, Scalar, read_number, reciprocal, total
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ class Vector:
     def __matmul__(self, other: Vector | Matrix) -> Any:
         if isinstance(other, Matrix):
             return other.transposed @ self
-        return total([a * b for a, b in zip(self.entries, other.entries, strict=True)])
+        return Exact(total([a * b for a, b in zip(self.entries, other.entries, strict=True)]))
 
 
 @dataclass(frozen=True)

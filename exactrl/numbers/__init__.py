@@ -3,7 +3,7 @@
 from exactrl.numbers.cases import Case, cases
 from exactrl.numbers.column import Column
 from exactrl.numbers.display import brief, listed, quoted
-from exactrl.numbers.exact import Exact, Result, is_number, publish
+from exactrl.numbers.exact import Exact, Result, is_operand, publish
 from exactrl.numbers.floats import simplest_between
 from exactrl.numbers.formula import (
     NOUGHT,
@@ -13,6 +13,7 @@ from exactrl.numbers.formula import (
     Scalar,
     certainly,
     expression_of,
+    form,
     generator,
     holds,
     is_constant,
@@ -31,7 +32,13 @@ from exactrl.numbers.functions import (
     undominated,
     whole_number,
 )
-from exactrl.numbers.observers import Observer, current_observer, observed, report_escape
+from exactrl.numbers.observers import (
+    Observer,
+    as_callback,
+    current_observer,
+    observed,
+    report_escape,
+)
 from exactrl.numbers.polynomial_signs import (
     NEGATIVE,
     NONNEGATIVE,
@@ -52,6 +59,7 @@ from exactrl.numbers.reading import (
     read_number,
     read_range,
     read_steps,
+    substituted,
 )
 from exactrl.numbers.table import Table, stored_entry
 
@@ -79,16 +87,18 @@ __all__ = [
     "Signs",
     "Table",
     "ZERO",
+    "as_callback",
     "brief",
     "cases",
     "certainly",
     "current_observer",
     "expression_of",
     "fingerprint",
+    "form",
     "generator",
     "holds",
     "is_constant",
-    "is_number",
+    "is_operand",
     "largest",
     "listed",
     "observed",
@@ -110,6 +120,7 @@ __all__ = [
     "show",
     "simplest_between",
     "stored_entry",
+    "substituted",
     "total",
     "undominated",
     "vanishes",

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import sympy
 from flint import arb, ctx, fmpq, fmpz_poly
@@ -47,9 +48,14 @@ def _ball(x: sympy.Expr, bits: int) -> arb:
         return _CONSTANTS[x]()
     if isinstance(x, sympy.CRootOf) and x.is_real:
         # SymPy numbers the real roots first, in increasing order.
-        roots = integer_polynomial(x).complex_roots()
-        return sorted(root.real for root, _ in roots if root.imag.is_zero())[x.index]
+        return real_roots(integer_polynomial(x))[int(x.index)]
     raise Undecided(f"cannot bound the value of {type(x).__name__}")
+
+
+def real_roots(polynomial: fmpz_poly) -> list[arb]:
+    """Return disjoint intervals around the distinct real roots, in increasing order."""
+    roots: Any = polynomial.complex_roots()  # FLINT gives a real root an exact imaginary 0.
+    return sorted(root.real for root, _ in roots if root.imag.is_zero())
 
 
 def integer_polynomial(root: sympy.CRootOf) -> fmpz_poly:

@@ -7,7 +7,7 @@ nothing can overflow, as Python integers where it does not, and as any ordered n
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property, cmp_to_key
 from typing import Any
 
@@ -16,8 +16,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exactrl.numbers import functions
-from exactrl.numbers.formula import Formula, Scalar, is_constant, total, vanishes
-from exactrl.numbers.rings import ring_of
+from exactrl.numbers.formula import NOUGHT, Formula, Scalar, form, is_constant, total, vanishes
 from exactrl.size_limits import require_within
 
 Array = NDArray[Any]
@@ -50,11 +49,13 @@ class Column:
         return Column(numerators.astype(np.int64 if bound < _INT64 else object), denominator, bound)
 
     @staticmethod
-    def joined(columns: Sequence[Column]) -> Column:
-        """Return the columns one after another."""
-        if any(column.bound is None for column in columns):
+    def joined(columns: Sequence[Column], factors: Sequence[Scalar] = ()) -> Column:
+        """Return the columns one after another, each times its factor if there are any."""
+        if factors:
+            columns = [c.affine(NOUGHT, factor) for c, factor in zip(columns, factors, strict=True)]
+        denominator = _shared({c.denominator for c in columns}, sum(map(len, columns)))
+        if denominator is None or None in [c.bound for c in columns]:
             return Column(np.concatenate([column._scalars() for column in columns]), 1, None)
-        denominator = math.lcm(*[column.denominator for column in columns])
         parts = [column._over(denominator) for column in columns]
         bound = max([part.bound or 0 for part in parts])
         return Column(np.concatenate([part.numerators for part in parts]), denominator, bound)
@@ -73,6 +74,10 @@ class Column:
     def take(self, places: Array | slice) -> Column:
         return Column(self.numerators[places], self.denominator, self.bound)
 
+    @property
+    def is_rational(self) -> bool:
+        return self.bound is not None
+
     @cached_property
     def is_constant(self) -> bool:
         return self.bound is not None or all(map(is_constant, self.numerators))
@@ -85,6 +90,8 @@ class Column:
         return self.numerators if bound < _INT64 else self.numerators.astype(object, copy=False)
 
     def _over(self, denominator: int) -> Column:
+        if denominator == self.denominator:
+            return self
         return self._linear(0, denominator // self.denominator, denominator)
 
     def _linear(self, shift: int, scale: int, denominator: int) -> Column:
@@ -139,8 +146,9 @@ class Column:
         bound = (self.bound or 1) ** count
         return Column(self._room_for(bound) ** count, self.denominator**count, bound)
 
+    @cached_property
     def running_mass(self) -> Column:
-        """Return the partial sums, which the caller knows to lie in [-1, 1]."""
+        """The partial sums, which the caller knows to lie in [-1, 1]."""
         bound = None if self.bound is None else self.denominator
         return Column(self._room_for(bound or 0).cumsum(), self.denominator, bound)
 
@@ -184,8 +192,11 @@ class Column:
         if self.bound is not None:
             return self.numerators.argsort(kind="stable")
         values = self.values()
-        key = cmp_to_key(lambda i, j: -1 if functions.precedes(values[i], values[j]) else 1)  # type: ignore[index]
-        return np.array(sorted(range(len(values)), key=key), dtype=np.intp)
+
+        def compare(i: int, j: int) -> int:
+            return -1 if functions.precedes(values[i], values[j]) else 1
+
+        return np.array(sorted(range(len(values)), key=cmp_to_key(compare)), dtype=np.intp)
 
     def runs(self) -> tuple[Array, Array]:
         """Return an order that brings equal entries together, and where each run starts.
@@ -196,19 +207,14 @@ class Column:
             order = self.order()
             keys = self.numerators[order]
         else:
-            forms: dict[str, int] = {}
-            keys = np.array([forms.setdefault(form, len(forms)) for form in self._forms()])
+            forms: dict[Hashable, int] = {}
+            keys = np.array([forms.setdefault(form(x), len(forms)) for x in self.numerators])
             order = keys.argsort(kind="stable")
             keys = keys[order]
         is_first = np.empty(len(keys), bool)
         is_first[:1] = True
         is_first[1:] = keys[1:] != keys[:-1]
         return order, is_first.nonzero()[0]
-
-    def _forms(self) -> list[str]:
-        values = self.values()
-        ring = ring_of(g for x in values if isinstance(x, Formula) for g in x.ring.generators)
-        return [str(x.parts_in(ring) if isinstance(x, Formula) else x) for x in values]
 
     def nonzero(self) -> Array:
         """Return where the entries are not zero. For formulas, each is a comparison."""
@@ -219,7 +225,7 @@ class Column:
             return self.nonzero()
         return np.array([not vanishes(x) for x in self.numerators], bool)
 
-    def reduced(self, largest_at_ends: bool = False) -> Column:
+    def reduced(self, is_sorted: bool = False) -> Column:
         """Return the column in lowest terms, with an exact bound and the narrowest type."""
         if self.bound is None:
             return Column.of(self.values())
@@ -227,11 +233,11 @@ class Column:
         sample = numerators[:_FEW].tolist()
         common = math.gcd(self.denominator, *sample)
         if len(numerators) <= _FEW:
-            bound = max(max(sample), -min(sample))
+            bound = max(max(sample), -min(sample)) if sample else 0
         else:
             if common > 1:
                 common = math.gcd(common, int(np.gcd.reduce(numerators)))
-            extremes = numerators[[0, -1]] if largest_at_ends else numerators
+            extremes = numerators[[0, -1]] if is_sorted else numerators
             bound = max(int(extremes.max()), -int(extremes.min()))
         if common > 1 and bound:
             numerators, bound = numerators // common, bound // common

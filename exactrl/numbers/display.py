@@ -51,14 +51,20 @@ def brief(expression: sympy.Expr) -> str:
     return text
 
 
-def listed(items: Sequence[Item], text: Callable[[Item], str], noun: str, most: int = 12) -> str:
+def listed(
+    items: Sequence[Item],
+    text: Callable[[Item], str],
+    noun: str,
+    most: int = 12,
+    separator: str = ", ",
+) -> str:
     """Join the texts of the items; of more than `most`, only the first few and the last."""
     shown = [text(item) for item in items[:most]]
     if len(items) <= most and sum(map(len, shown)) <= _SCREEN:
-        return ", ".join(shown)
+        return separator.join(shown)
     head = shown[: most // 2]
     while len(head) > 1 and sum(map(len, head)) > _SCREEN // 2:
         head.pop()
     hidden = len(items) - len(head) - 1
     middle = [f"… {hidden:,} more {noun} …"] if hidden > 0 else []
-    return ", ".join([*head, *middle, text(items[-1])] if hidden >= 0 else head)
+    return separator.join([*head, *middle, text(items[-1])] if hidden >= 0 else head)

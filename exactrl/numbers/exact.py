@@ -25,17 +25,18 @@ from exactrl.numbers.formula import (
     reciprocal,
     tree_of,
 )
-from exactrl.numbers.observers import current_observer, report_escape
+from exactrl.numbers.observers import current_observer, report_escape, wants_exact
 from exactrl.numbers.polynomial_signs import POSITIVE, ZERO
 from exactrl.numbers.reading import NumberLike, Wrapper, read_extended, read_number
 
-# A SymPy expression, or an `Exact` under an observer.
+# A SymPy expression, or an `Exact` inside a claim or a callback.
 Result: TypeAlias = Any
 
-_NUMBER_TYPES = (Wrapper, int, float, fmpq, Formula, fmpz, sympy.Expr, Decimal, Real, np.bool_)
+_NUMBER_TYPES = (Wrapper, int, float, fmpq, Formula, fmpz, sympy.Expr, Decimal, Real, np.bool_, str)
 
 
-def is_number(value: object) -> bool:
+def is_operand(value: object) -> bool:
+    """Return whether the value is of a type that stands for a number in arithmetic."""
     return isinstance(value, _NUMBER_TYPES)
 
 
@@ -43,12 +44,12 @@ def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
     def forward(self: Exact, other: NumberLike) -> Exact:
         if type(other) is Exact:
             return Exact(combine(self.scalar, other.scalar))
-        if not is_number(other):
+        if not is_operand(other):
             return NotImplemented  # type: ignore[no-any-return]
         return Exact(combine(self.scalar, read_number(other)))
 
     def reflected(self: Exact, other: NumberLike) -> Exact:
-        if not is_number(other):
+        if not is_operand(other):
             return NotImplemented  # type: ignore[no-any-return]
         return Exact(combine(read_number(other), self.scalar))
 
@@ -57,7 +58,7 @@ def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
 
 def _comparison(compare: Callable[[Any, Any], bool]) -> Any:
     def method(self: Exact, other: NumberLike) -> bool:
-        if not is_number(other):
+        if not is_operand(other):
             return NotImplemented  # type: ignore[no-any-return]
         value = read_extended(other)
         return compare(0, value) if isinstance(value, float) else compare(self.scalar - value, 0)
@@ -152,7 +153,7 @@ def publish(x: Scalar | float) -> Result:
     """Return a number in the form that the caller is to get."""
     if isinstance(x, float):
         return sympy.oo if x > 0 else -sympy.oo
-    return Exact(x) if current_observer() else expression_of(x)
+    return Exact(x) if wants_exact() else expression_of(x)
 
 
 def _applied(function: Callable[[Scalar], Scalar], x: NumberLike) -> Result:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, reduce
 from typing import Any, TypeAlias
@@ -319,7 +319,7 @@ def absorb(tree: sympy.Expr) -> Scalar:
             root = absorb(tree.base)
         else:
             root = generator(sympy.Pow(tree.base, sympy.Rational(1, tree.exp.q), evaluate=False))
-        return (root if tree.exp.p > 0 else inverse_of_nonzero(root)) ** abs(tree.exp.p)
+        return (root if tree.exp.p > 0 else inverse_of_nonzero(root)) ** abs(int(tree.exp.p))
     return generator(tree)
 
 
@@ -341,3 +341,11 @@ def tree_of(x: Scalar) -> sympy.Expr:
 
 def expression_of(x: Scalar) -> sympy.Expr:
     return x.expression if isinstance(x, Formula) else rational(x)
+
+
+def form(x: Scalar) -> Hashable:
+    """Return a key that only equal numbers share. Equal irrationals may have different keys."""
+    if isinstance(x, fmpq):
+        return str(x)
+    x = x.trimmed
+    return x.ring.generators, str(x.numerator), str(x.denominator)

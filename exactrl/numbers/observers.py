@@ -26,7 +26,23 @@ class Observer:
 
 
 _OBSERVER: ContextVar[Observer | None] = ContextVar("observer", default=None)
+_IN_CALLBACK = ContextVar("in_callback", default=False)
 current_observer = _OBSERVER.get
+
+
+def wants_exact() -> bool:
+    """Return whether results are to be `Exact` numbers, and not SymPy's."""
+    return _IN_CALLBACK.get() or _OBSERVER.get() is not None
+
+
+@contextmanager
+def as_callback() -> Iterator[None]:
+    """Run users' functions with the kind of number that they would get under an observer."""
+    token = _IN_CALLBACK.set(True)
+    try:
+        yield
+    finally:
+        _IN_CALLBACK.reset(token)
 
 
 @contextmanager

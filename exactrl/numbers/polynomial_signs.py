@@ -11,7 +11,7 @@ import sympy
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
 
 from exactrl.errors import Undecided
-from exactrl.numbers.balls import ball, ends
+from exactrl.numbers.balls import ball, ends, real_roots
 from exactrl.numbers.ranges import NONNEGATIVE_REALS, POSITIVE_REALS, REAL_LINE, Range, symbol_range
 from exactrl.numbers.rings import Ring
 
@@ -109,21 +109,17 @@ def _irreducible_signs(factor: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
 
 
 def _one_variable_signs(irreducible: fmpq_poly, span: Range) -> Signs:
-    if span.low is None:
-        inside = fmpq(0) if span.high is None else span.high - 1
-    else:
-        inside = span.low + 1 if span.high is None else (span.low + span.high) / 2
-    value = irreducible(inside)
+    value = irreducible(span.inside)
     there = frozenset({(value > 0) - (value < 0)})
     if irreducible.degree() == 1:
         root = -irreducible[0] / irreducible[1]
         if root not in span:
             return there
         return there | ZERO if root in (span.low, span.high) else ANY_SIGN
-    for found, _ in irreducible.complex_roots():
-        is_below = span.low is not None and found.real < arb(span.low)
-        is_above = span.high is not None and found.real > arb(span.high)
-        if found.imag.contains(0) and not is_below and not is_above:
+    for found in real_roots(irreducible.numer()):
+        is_below = span.low is not None and found < arb(span.low)
+        is_above = span.high is not None and found > arb(span.high)
+        if not is_below and not is_above:
             return ANY_SIGN
     return there
 
@@ -146,7 +142,8 @@ def _coefficient_signs(
             top, bottom = span.low + span.high * t, 1 + t
             closed = [(0, span.low_closed), (degree, span.high_closed)]
         else:
-            top, bottom = (span.low + t if span.low is not None else span.high - t), t**0
+            end = span.high if span.low is None else span.low
+            top, bottom = (-t if span.low is None else t) + (end or 0), t**0
             closed = [(0, span.low_closed or span.high_closed)]
         if kept := [exponent for exponent, is_closed in closed if is_closed]:
             survivors[place] = kept

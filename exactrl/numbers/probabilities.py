@@ -32,9 +32,10 @@ def read_within(value: NumberLike, place: str, read: Reader, span: Range = UNIT_
 def read_probabilities(given: Sequence[NumberLike], place: str, read: Reader) -> list[Scalar]:
     """Read non-negative numbers that sum to 1. Floats that miss it by rounding are rescaled."""
     probabilities = [read(value, place) for value in given]
+    prefix = f"{place}: " if place else ""
     for p in probabilities:
         if p < 0 if type(p) is fmpq else not permitted(p, NONNEGATIVE):
-            raise ModelError(f"{place}: the probability {show(p)} is negative")
+            raise ModelError(f"{prefix}the probability {show(p)} is negative")
     mass = sum(probabilities, NOUGHT) if len(given) < _FEW else Column.of(probabilities).total()
     gap = mass - 1
     if vanishes(gap):
@@ -44,7 +45,7 @@ def read_probabilities(given: Sequence[NumberLike], place: str, read: Reader) ->
         coarsest = max(map(epsilon, {type(x): x for x in floats}.values()), default=NOUGHT)
         if abs(gap) <= coarsest * _rounding_errors(len(floats)):
             return [p / mass for p in probabilities]
-    raise ModelError(f"{place}: the probabilities sum to {show(mass)}{_miss(gap, given)}")
+    raise ModelError(f"{prefix}the probabilities sum to {show(mass)}{_miss(gap, given)}")
 
 
 def _rounding_errors(count: int) -> int:

@@ -23,6 +23,13 @@ class Range:
         below = self.high is None or x < self.high or (self.high_closed and x == self.high)
         return above and below
 
+    @property
+    def inside(self) -> fmpq:
+        """A point of the interval, away from its ends if it has more than one."""
+        if self.low is None:
+            return fmpq(0) if self.high is None else self.high - 1
+        return self.low + 1 if self.high is None else (self.low + self.high) / 2
+
     def __str__(self) -> str:
         low = "-oo" if self.low is None else self.low
         high = "oo" if self.high is None else self.high

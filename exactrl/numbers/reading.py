@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -18,6 +18,7 @@ from flint import fmpq, fmpz
 from exactrl.errors import ExactRLError, NumberError
 from exactrl.numbers import functions
 from exactrl.numbers.balls import ball
+from exactrl.numbers.column import Column
 from exactrl.numbers.display import brief, quoted
 from exactrl.numbers.floats import from_float
 from exactrl.numbers.formula import (
@@ -29,6 +30,7 @@ from exactrl.numbers.formula import (
     generator,
     is_constant,
     total,
+    tree_of,
 )
 from exactrl.numbers.observers import report_escape
 from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONPOSITIVE
@@ -93,6 +95,13 @@ class Reader:
             self._seen[key] = found
         return found
 
+    def column(self, values: Sequence[NumberLike], place: str) -> Column:
+        if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
+            return Column.of_integers(values)
+        if set(map(type, values)) == {int}:
+            return Column.of_integers(np.array(values, object))
+        return Column.of([self(value, place) for value in values])
+
     def _convert(self, value: NumberLike) -> Scalar:
         if isinstance(value, int | fmpz):
             return fmpq(value)
@@ -111,8 +120,10 @@ class Reader:
             return fmpq(int(value.numerator), int(value.denominator))
         if isinstance(value, Decimal):
             return parse(str(value), self._symbol)
-        if isinstance(value, np.bool_ | np.ndarray) and value.ndim == 0:
-            return self._convert(int(value) if value.dtype == bool else value[()])
+        if isinstance(value, np.bool_):
+            return fmpq(int(value))
+        if isinstance(value, np.ndarray) and value.ndim == 0:
+            return self._convert(value[()])
         raise NumberError(f"{quoted(value)} is not a real number")
 
     @cached_property
@@ -187,8 +198,8 @@ def read_range(text: str, place: str = "the range") -> Range:
         isinstance(low, fmpq) and found[1] == "[",
         isinstance(high, fmpq) and found[4] == "]",
     )
-    is_crossed = span.low is not None and span.high is not None and span.low >= span.high
-    if low == math.inf or high == -math.inf or (is_crossed and span.low not in span):
+    is_bounded = isinstance(low, fmpq) and isinstance(high, fmpq)
+    if low == math.inf or high == -math.inf or (is_bounded and span.inside not in span):
         raise NumberError(f"{place}: the interval {quoted(text)} is empty")
     return span
 
@@ -204,6 +215,11 @@ def parameter(name: str, range: str = "(-oo, oo)") -> sympy.Symbol:
     if not isinstance(name, str) or not name:
         raise NumberError(f"a parameter's name must be text, not {quoted(name)}")
     return Parameter(name, read_range(range, f"the range of {name}"))
+
+
+def substituted(x: Scalar, symbol: sympy.Symbol, value: Scalar) -> Scalar:
+    """Return x with a value in place of one symbol."""
+    return _from_sympy(tree_of(x).xreplace({symbol: tree_of(value)}))
 
 
 def _from_sympy(x: sympy.Expr) -> Scalar:

@@ -1,6 +1,7 @@
 """The one grammar for numbers and formulas. Text is parsed, and never run."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from functools import cache, lru_cache
 from itertools import accumulate
@@ -33,16 +34,12 @@ FUNCTION.2: /[A-Za-z][A-Za-z0-9_]+\s*\(/
 NAME: /[A-Za-z][A-Za-z0-9_]*|[α-ωΓ-Ω](_?[0-9]+)?/
 %ignore /\s+/
 """
-_SPELLINGS = str.maketrans("−–×·⋅∗÷⁄", "--****//")
+_SPELLINGS = str.maketrans("−–×·⋅∗÷", "--****/")
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_GREEK = dict(
-    zip(
-        "αβγδεηθκλμνπρστφω",
-        "alpha beta gamma delta epsilon eta theta kappa lambda mu nu pi rho sigma tau phi "
-        "omega".split(),
-        strict=True,
-    )
-)
+_GREEK = {
+    letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
+    for letter in "αβγδεζηθκλμνξπρστφχψω"
+}
 _NOT_NUMBERS = {"nan", "inf", "infinity", "oo", "none", "null", "true", "false"}
 _PLAIN_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 
@@ -166,7 +163,7 @@ def _decimal(token: str) -> Scalar:
     mantissa, _, exponent = token.lower().partition("e")
     whole, _, decimals = mantissa.partition(".")
     shift = fmpq(fmpz(exponent.lstrip("+") or "0") - len(decimals))
-    return fmpz(whole + decimals) * functions.power(fmpq(10), shift)
+    return fmpq(fmpz(whole + decimals)) * functions.power(fmpq(10), shift)
 
 
 def _named(name: str, symbol: Symbols) -> Scalar:

@@ -1,0 +1,13 @@
+"""Probability distributions on the real line."""
+
+from exactrl.distributions.finite import Distribution, dirac, empirical, mixture, optimal_coupling
+from exactrl.distributions.masses import Masses
+
+__all__ = [
+    "Distribution",
+    "Masses",
+    "dirac",
+    "empirical",
+    "mixture",
+    "optimal_coupling",
+]

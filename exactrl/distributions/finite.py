@@ -1,0 +1,311 @@
+"""Finite distributions: the checked interface to the algorithms on point masses."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from exactrl.distributions import masses
+from exactrl.distributions.masses import Masses
+from exactrl.errors import ModelError, Undecided
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    Column,
+    Exact,
+    HoldsNumbers,
+    NumberLike,
+    Range,
+    Reader,
+    Result,
+    Scalar,
+    as_callback,
+    current_observer,
+    fingerprint,
+    is_constant,
+    is_operand,
+    listed,
+    publish,
+    quoted,
+    read_count,
+    read_extended,
+    read_number,
+    read_probabilities,
+    read_within,
+    reciprocal,
+    show,
+)
+
+_LEVELS = Range(NOUGHT, ONE, high_closed=True)
+
+
+class Distribution(HoldsNumbers):
+    """A law on finitely many real numbers, from {atom: probability} or a list of such pairs.
+
+    Equal atoms merge. Arithmetic with a number is the pushforward, and the sum of two
+    distributions is that of independent draws.
+
+    Examples:
+        >>> coin = Distribution({0: "1/2", 1: "1/2"})
+        >>> 1 + coin / 2
+        Distribution({1: 1/2, 3/2: 1/2})
+        >>> coin + coin
+        Distribution({0: 1/4, 1: 1/2, 2: 1/4})
+    """
+
+    __slots__ = ("_masses",)
+    __array_ufunc__ = None  # A NumPy scalar on the left then leaves the operator to this class.
+    _masses: Masses
+
+    def __init__(self, law: Mapping[Any, NumberLike] | Iterable[tuple[Any, NumberLike]]) -> None:
+        atoms, weights = _unzipped(law, "a distribution", "(atom, probability)")
+        read = Reader(atoms, weights)
+        self._masses = masses.merged(
+            read.column(atoms, "an atom of a distribution"),
+            Column.of(read_probabilities(weights, "a distribution", read)),
+        )
+
+    @staticmethod
+    def of(law: Masses) -> Distribution:
+        """Wrap masses that are already known to be a law."""
+        result = object.__new__(Distribution)
+        result._masses = law
+        return result
+
+    @property
+    def masses(self) -> Masses:
+        return self._masses
+
+    def scalars(self) -> Iterator[Scalar]:
+        for column in self._masses:
+            if not column.is_rational:
+                yield from column.values()
+
+    def _listed(self) -> Masses:
+        for arrange in (masses.separated, masses.ordered):
+            with suppress(Undecided):
+                return arrange(self._masses)
+        return self._masses
+
+    def items(self) -> list[tuple[Result, Result]]:
+        """Return (atom, probability) pairs, in increasing order wherever the order is known."""
+        atoms, weights = self._listed()
+        return [
+            (publish(x), publish(p)) for x, p in zip(atoms.values(), weights.values(), strict=True)
+        ]
+
+    def __len__(self) -> int:
+        """Return the number of atoms."""
+        return len((self._listed() if current_observer() else self._masses).atoms)
+
+    def mean(self) -> Result:
+        return self.moment(1)
+
+    def moment(self, order: NumberLike) -> Result:
+        """Return E[Z^order], for a whole order."""
+        atoms, weights = self._masses
+        return publish((atoms ** fmpq(read_count(order, "the order of a moment"))).dot(weights))
+
+    def variance(self) -> Result:
+        atoms, weights = self._masses
+        return publish((atoms * atoms).dot(weights) - atoms.dot(weights) ** 2)
+
+    def cdf(self, z: NumberLike) -> Result:
+        """Return P(Z <= z)."""
+        threshold = read_extended(z, "the threshold", self)
+        if isinstance(threshold, float):
+            return publish(ONE if threshold > 0 else NOUGHT)
+        atoms, weights = masses.ordered(self._masses)
+        count = bisect_left(range(len(atoms)), True, key=lambda i: atoms[i] > threshold)
+        return publish(weights.running_mass[count - 1] if count else NOUGHT)
+
+    def _reaching(self, level: NumberLike) -> tuple[Masses, Scalar, int]:
+        """Return the ordered law, the level, and the first atom at which the CDF reaches it."""
+        u = read_within(level, "the level", Reader(self), _LEVELS)
+        law = masses.ordered(self._masses)
+        cdf = law.weights.running_mass
+        return law, u, bisect_left(range(len(cdf) - 1), True, key=lambda i: cdf[i] >= u)
+
+    def quantile(self, level: NumberLike) -> Result:
+        """Return the least z with P(Z <= z) >= level, for a level in (0, 1]."""
+        law, _, place = self._reaching(level)
+        return publish(law.atoms[place])
+
+    def cvar(self, level: NumberLike) -> Result:
+        """Return the mean of the lowest `level` of the mass, for a level in (0, 1].
+
+        Examples:
+            >>> Distribution({0: "1/4", 4: "3/4"}).cvar("1/2")
+            2
+        """
+        (atoms, weights), u, place = self._reaching(level)
+        below = slice(place)
+        shortfall = atoms.take(below).affine(atoms[place], -ONE).dot(weights.take(below))
+        return publish(atoms[place] - shortfall * reciprocal(u))
+
+    def pushforward(self, function: Callable[[Exact], NumberLike]) -> Distribution:
+        """Return the law of function(Z).
+
+        Examples:
+            >>> empirical([-1, 0, 1]).pushforward(abs)
+            Distribution({0: 1/3, 1: 2/3})
+        """
+        atoms, weights = self._masses
+        with as_callback():
+            images = [function(Exact(x)) for x in atoms.values()]
+        images_read = Reader(self).column(images, "a value of the function")
+        return Distribution.of(masses.merged(images_read, weights))
+
+    def _affine(self, shift: Scalar, scale: Scalar) -> Distribution:
+        atoms, weights = masses.shifted(self._masses, shift, scale)
+        return Distribution.of(Masses(atoms.reduced(is_sorted=True), weights))
+
+    def __add__(self, other: Distribution | NumberLike) -> Distribution:
+        if isinstance(other, Distribution):
+            return Distribution.of(masses.convolved(self._masses, other._masses))
+        if not is_operand(other):
+            return NotImplemented
+        return self._affine(read_number(other, "the shift", self), ONE)
+
+    def __mul__(self, factor: NumberLike) -> Distribution:
+        if not is_operand(factor):
+            return NotImplemented
+        return self._affine(NOUGHT, read_number(factor, "the factor", self))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Distribution:
+        return self * -1
+
+    def __sub__(self, other: Distribution | NumberLike) -> Distribution:
+        return self + (-read_number(other, "the shift", self) if is_operand(other) else -other)
+
+    def __rsub__(self, other: NumberLike) -> Distribution:
+        return (-self).__add__(other)
+
+    def __truediv__(self, divisor: NumberLike) -> Distribution:
+        return self * reciprocal(read_number(divisor, "the divisor", self))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        left = masses.difference(self._masses, other._masses)
+        if current_observer():
+            return not len(masses.separated(left).atoms)
+        return not len(left.atoms)
+
+    def __hash__(self) -> int:
+        atoms, weights = self._masses
+        if atoms.is_constant and weights.is_constant:
+            return hash((len(atoms), fingerprint(atoms.dot(weights))))
+        return fingerprint(next(x for x in self.scalars() if not is_constant(x)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Distribution.of, (self._masses,)
+
+    def __repr__(self) -> str:
+        atoms, weights = self._listed()
+        text = listed(range(len(atoms)), lambda i: f"{show(atoms[i])}: {show(weights[i])}", "atoms")
+        return f"Distribution({{{text}}})"
+
+
+def _unzipped(given: Any, what: str, form: str) -> tuple[list[Any], list[Any]]:
+    if isinstance(given, Mapping):
+        firsts, seconds = list(given), list(given.values())
+    else:
+        entries = read_list(given, f"{what} is a list of {form} pairs")
+        for entry in entries:
+            if not isinstance(entry, tuple | list | np.ndarray) or len(entry) != 2:
+                raise ModelError(f"{what} is made of {form} pairs, and {quoted(entry)} is not one")
+        firsts, seconds = [entry[0] for entry in entries], [entry[1] for entry in entries]
+    if not firsts:
+        raise ModelError(f"{what} needs at least one {form} pair")
+    return firsts, seconds
+
+
+def read_weighted(parts: Any, what: str, noun: str, *context: object) -> list[tuple[Scalar, Any]]:
+    """Read (weight, thing) pairs whose weights are probabilities."""
+    weights, things = _unzipped(parts, what, f"(weight, {noun})")
+    probabilities = read_probabilities(weights, what, Reader(weights, things, *context))
+    return list(zip(probabilities, things, strict=True))
+
+
+def read_list(given: Any, rule: str) -> list[Any]:
+    if not isinstance(given, Iterable) or isinstance(given, str | bytes | Mapping):
+        raise ModelError(f"{rule}, not {quoted(given)}")
+    return list(given)
+
+
+def dirac(x: NumberLike) -> Distribution:
+    """Return the point mass at x."""
+    return Distribution.of(masses.point(read_number(x, "the atom")))
+
+
+def empirical(samples: Iterable[NumberLike]) -> Distribution:
+    """Return the law that gives each sample the same weight.
+
+    Examples:
+        >>> empirical([0, 1, 1])
+        Distribution({0: 1/3, 1: 2/3})
+    """
+    given: Any
+    if type(samples) is np.ndarray and samples.ndim == 1 and samples.dtype.kind in "iuf":
+        given, counts = np.unique(samples, return_counts=True)
+    else:
+        given = read_list(samples, "the samples are a list of numbers")
+        counts = np.ones(len(given), np.int64)
+    if not len(given):
+        raise ModelError("an empirical distribution needs at least one sample")
+    weights = Column.of_integers(counts, int(counts.sum()))
+    return Distribution.of(masses.merged(Reader(given).column(given, "a sample"), weights))
+
+
+def mixture(parts: Iterable[tuple[NumberLike, Distribution | NumberLike]]) -> Distribution:
+    """Return the law that picks each distribution with its weight. A number is a point mass.
+
+    Examples:
+        >>> mixture([("1/3", empirical([0, 1])), ("2/3", dirac(5))])
+        Distribution({0: 1/6, 1: 1/6, 5: 2/3})
+    """
+    weighted = read_weighted(parts, "a mixture", "distribution")
+    read = Reader(weighted)
+    return Distribution.of(masses.mixed([(w, as_masses(law, read)) for w, law in weighted]))
+
+
+def as_masses(law: Distribution | NumberLike, read: Reader, place: str = "") -> Masses:
+    return law.masses if isinstance(law, Distribution) else masses.point(read(law, place))
+
+
+def require_distribution(law: object, place: str) -> Masses:
+    if not isinstance(law, Distribution):
+        raise ModelError(
+            f"{place} must be a Distribution, not {quoted(law)}. "
+            "Make one with Distribution({atom: probability}), dirac(x) or empirical(samples)."
+        )
+    return law.masses
+
+
+def optimal_coupling(
+    first: Distribution, second: Distribution
+) -> list[tuple[Result, Result, Result]]:
+    """Return (x, y, probability) for the joint law of the two quantiles at one uniform level.
+
+    It is optimal for every convex cost of x - y, and so for every Wasserstein distance.
+
+    References:
+        Bellemare, Dabney and Rowland, Distributional Reinforcement Learning, equation 4.11.
+
+    Examples:
+        >>> optimal_coupling(empirical([0, 1]), empirical([1, 2, 2]))
+        [(0, 1, 1/3), (0, 2, 1/6), (1, 2, 1/2)]
+    """
+    laws = (require_distribution(law, "each side of a coupling") for law in (first, second))
+    x, y, moved = masses.quantile_coupling(*laws)
+    kept = moved.nonzero() if current_observer() else moved.not_identically_zero()
+    return [(publish(x[i]), publish(y[i]), publish(moved[i])) for i in kept.nonzero()[0].tolist()]

@@ -1,0 +1,126 @@
+"""The algorithms on point masses. They add, multiply and compare, and nothing else."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from exactrl.numbers import NOUGHT, ONE, Column, Scalar, vanishes
+from exactrl.numbers.column import Array
+from exactrl.size_limits import require_within
+
+_ZERO, _UNIT = Column.of([NOUGHT]), Column.of([ONE])
+
+
+class Masses(NamedTuple):
+    """Distinct atoms with non-zero weights. Constant atoms are in increasing order.
+
+    Symbolic atoms are in no order, and for some values of the symbols two of them may
+    coincide or a weight may vanish. `ordered` and `separated` settle that by comparing.
+    """
+
+    atoms: Column
+    weights: Column
+
+
+def point(x: Scalar) -> Masses:
+    return Masses(Column.of([x]), _UNIT)
+
+
+def merged(atoms: Column, weights: Column) -> Masses:
+    """Add up the weights of equal atoms, and drop those that come to nothing."""
+    order, starts = atoms.runs()
+    weights = weights.take(order)
+    if len(starts) < len(order):
+        weights, order = weights.mass_of_runs(starts), order[starts]
+    kept = weights.not_identically_zero()
+    if not kept.all():
+        weights, order = weights.take(kept), order[kept]
+    return Masses(atoms.take(order).reduced(is_sorted=True), weights.reduced())
+
+
+def shifted(law: Masses, shift: Scalar, scale: Scalar) -> Masses:
+    """Return the law of shift + scale * Z."""
+    if vanishes(scale):
+        return point(shift)
+    atoms = law.atoms.affine(shift, scale)
+    if not (atoms.is_rational and law.atoms.is_rational):
+        return merged(atoms, law.weights)
+    if len(atoms) > 1 and scale < 0:
+        backwards = slice(None, None, -1)
+        return Masses(atoms.take(backwards), law.weights.take(backwards))
+    return Masses(atoms, law.weights)
+
+
+def mixed(parts: Sequence[tuple[Scalar, Masses]]) -> Masses:
+    """Return the sum of weight * law over the parts."""
+    require_within("atoms", sum([len(law.atoms) for _, law in parts]), "a mixture")
+    atoms = Column.joined([law.atoms for _, law in parts])
+    return merged(atoms, Column.joined([law.weights for _, law in parts], [w for w, _ in parts]))
+
+
+def difference(first: Masses, second: Masses) -> Masses:
+    """Return the signed measure first - second."""
+    atoms = Column.joined([first.atoms, second.atoms])
+    return merged(atoms, Column.joined([first.weights, -second.weights]))
+
+
+def pairs(first: Masses, second: Masses, job: str) -> tuple[Column, Column, Column]:
+    """Return every pair of atoms, with the product of their weights."""
+    rows, columns = len(first.atoms), len(second.atoms)
+    require_within("atoms", rows * columns, job)
+    i, j = np.divmod(np.arange(rows * columns), columns)
+    weights = first.weights.take(i) * second.weights.take(j)
+    return first.atoms.take(i), second.atoms.take(j), weights
+
+
+def convolved(first: Masses, second: Masses) -> Masses:
+    """Return the law of the sum of independent draws."""
+    x, y, weights = pairs(first, second, "an independent sum")
+    return merged(x + y, weights)
+
+
+def ordered(law: Masses) -> Masses:
+    """Return the atoms in non-decreasing order."""
+    if law.atoms.is_constant:
+        return law
+    order = law.atoms.order()
+    return Masses(law.atoms.take(order), law.weights.take(order))
+
+
+def separated(law: Masses) -> Masses:
+    """Return the atoms in increasing order, with no weight zero."""
+    if not len(law.atoms) or (law.atoms.is_constant and law.weights.is_constant):
+        return law
+    atoms, weights = ordered(law)
+    starts = np.append(True, atoms.steps().nonzero()).nonzero()[0]
+    weights = weights.mass_of_runs(starts)
+    kept = weights.nonzero()
+    return Masses(atoms.take(starts[kept]), weights.take(kept))
+
+
+def quantile_coupling(first: Masses, second: Masses) -> tuple[Column, Column, Column]:
+    """Return the atoms x and y, and the mass moved between them, that share each level u.
+
+    Where both CDFs jump to the same level, one of the masses is zero.
+    """
+    first, second = ordered(first), ordered(second)
+    inner = slice(None, -1)
+    count = len(first.atoms) - 1
+    levels = Column.joined(
+        [first.weights.running_mass.take(inner), second.weights.running_mass.take(inner)]
+    )
+    order = levels.order()
+    moved = Column.joined([_ZERO, levels.take(order), _UNIT]).steps()
+    # Below each level, each law has used up as many atoms as it has levels there.
+    i: Array = np.zeros(len(order) + 1, np.intp)
+    (order < count).cumsum(out=i[1:])
+    return first.atoms.take(i), second.atoms.take(np.arange(len(i)) - i), moved
+
+
+def cdf_gaps(first: Masses, second: Masses) -> tuple[Column, Column]:
+    """Return F - F' between each atom and the next, and the width of that stretch."""
+    atoms = Column.joined([first.atoms, second.atoms])
+    order = atoms.order()
+    gaps = Column.joined([first.weights, -second.weights]).take(order).running_mass
+    return gaps.take(slice(None, -1)), atoms.take(order).steps()

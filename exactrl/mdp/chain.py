@@ -1,0 +1,85 @@
+"""The Markov reward process that a policy makes of an MDP."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from exactrl.linear import Matrix, Vector, components, solve_update
+from exactrl.mdp.model import MDP
+from exactrl.mdp.outcomes import ENDED, Outcome
+from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.numbers import NOUGHT, ONE, NumberLike, Scalar, read_steps, total, vanishes
+
+
+def followed(mdp: MDP, place: int, weights: Weights) -> Iterable[Outcome]:
+    """Return the outcomes of a step from a state, with the action drawn from the weights."""
+    choices = mdp.choices[place]
+    if len(weights) == 1:
+        return choices[weights[0][0]].outcomes
+    return [Outcome(w * p, y, r) for action, w in weights for p, y, r in choices[action].outcomes]
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Transition matrix P, expected rewards r and start law h. Ended episodes leave P short."""
+
+    P: Matrix
+    r: Vector
+    h: Vector
+    gamma: Scalar
+    horizon: int | None = None
+
+    @staticmethod
+    def of(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Chain:
+        return Chain.under(mdp, read_policy(mdp, policy), horizon)
+
+    @staticmethod
+    def under(mdp: MDP, policy: list[Weights], horizon: NumberLike = None) -> Chain:
+        rows, rewards = [], []
+        for place, weights in enumerate(policy):
+            row: dict[int, Scalar] = {}
+            reward: Scalar = NOUGHT
+            for p, y, r in followed(mdp, place, weights):
+                reward += p * r
+                if y != ENDED:
+                    row[y] = row[y] + p if y in row else p
+            rows.append(row)
+            rewards.append(reward)
+        steps = None if horizon is None else read_steps(horizon, "the horizon")
+        return Chain(Matrix(rows), Vector(rewards), Vector(mdp.start_weights), mdp.discount, steps)
+
+    @property
+    def ones(self) -> Vector:
+        return Vector([ONE] * len(self.P.rows))
+
+    def settle(self, update: Callable[[Any], Any]) -> Vector:
+        """Apply the update to zero once for each step of the horizon; with none, to the limit."""
+        if self.horizon is None:
+            return solve_update(update)
+        x = Vector([NOUGHT] * len(self.P.rows))
+        for _ in range(self.horizon):
+            x = update(x)
+        return x
+
+    def endless_classes(self) -> list[list[int]]:
+        """Return the sets of states where an undiscounted sum goes on for ever."""
+        if self.horizon is not None or self.gamma != 1:
+            return []
+        found = []
+        for members in components(self.P.rows):
+            inside = set(members)
+            rows = (self.P.rows[x] for x in members)
+            if all(
+                row.keys() <= inside and vanishes(total(list(row.values())) - 1) for row in rows
+            ):
+                found.append(members)
+        return found
+
+    def stopped_at(self, states: Iterable[int]) -> Chain:
+        """Return the chain whose episodes end on leaving any of these states."""
+        rows = list(self.P.rows)
+        for x in states:
+            rows[x] = {}
+        return replace(self, P=Matrix(rows))

@@ -1,0 +1,229 @@
+"""Finite Markov decision processes."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from exactrl.distributions import Distribution
+from exactrl.distributions.masses import merged
+from exactrl.errors import ModelError, UnknownKey
+from exactrl.mdp.outcomes import ENDED, Choice, Outcome, read_choices
+from exactrl.numbers import (
+    NOUGHT,
+    Column,
+    HoldsNumbers,
+    NumberLike,
+    Reader,
+    Result,
+    Scalar,
+    Table,
+    fingerprint,
+    listed,
+    publish,
+    quoted,
+    read_probabilities,
+    read_within,
+    show,
+    vanishes,
+)
+
+_ONLY: Any = object()
+_MOST_OUTCOMES_SHOWN, _MOST_CHARACTERS_SHOWN = 40, 1200
+
+
+class MDP(HoldsNumbers):
+    """A finite MDP, from {state: {action: [(probability, next state, reward), ...]}}.
+
+    A next state of None ends the episode. A reward may be a distribution. A state with no
+    choice takes a list in place of the dict; its one action is named None. `start` is a state
+    or {state: probability}, and by default the first state.
+
+    Examples:
+        >>> mdp = MDP({"x": [("1/2", "x", 1), ("1/2", None, 0)]}, gamma=0.9)
+        >>> mdp
+        MDP({'x': [(1/2, 'x', 1), (1/2, None, 0)]}, gamma=9/10, start='x')
+    """
+
+    def __init__(
+        self, transitions: Mapping[Any, Any], gamma: NumberLike, start: Any = None
+    ) -> None:
+        if not isinstance(transitions, Mapping) or not transitions:
+            raise ModelError(
+                f"an MDP needs a dict of one or more states, not {quoted(transitions)}"
+            )
+        if None in transitions:
+            raise ModelError("None ends an episode, so it cannot name a state")
+        read = Reader(transitions, gamma, start)
+        self._states = tuple(transitions)
+        self._places = {state: place for place, state in enumerate(self._states)}
+        self._discount = read_within(gamma, "gamma", read)
+        self._choices = tuple(
+            read_choices(*entry, self.place, read) for entry in transitions.items()
+        )
+        self._start = self._read_start(start, read)
+
+    def _read_start(self, start: Any, read: Reader) -> tuple[Scalar, ...]:
+        states, given = [self._states[0] if start is None else start], [1]
+        if isinstance(start, Mapping):
+            states, given = list(start), list(start.values())
+        weights: list[Scalar] = [NOUGHT] * len(self._states)
+        for state, p in zip(states, read_probabilities(given, "start", read), strict=True):
+            weights[self.place(state, "the start state")] = p
+        return tuple(weights)
+
+    @property
+    def states(self) -> tuple[Any, ...]:
+        return self._states
+
+    @property
+    def pairs(self) -> tuple[tuple[Any, Any], ...]:
+        """Every (state, action)."""
+        return tuple(self._pair_places)
+
+    @property
+    def gamma(self) -> Result:
+        return publish(self._discount)
+
+    @property
+    def start(self) -> Table:
+        """The probability of starting in each state."""
+        return Table(self._places, self._start)
+
+    def actions(self, state: Hashable) -> tuple[Any, ...]:
+        return tuple(choice.action for choice in self._choices[self.place(state)])
+
+    def outcomes(
+        self, state: Hashable, action: Hashable = _ONLY
+    ) -> list[tuple[Result, Any, Result]]:
+        """Return (probability, next state, reward), with one triple for each value of a reward."""
+        place = self.place(state)
+        if action is _ONLY and len(self._choices[place]) > 1:
+            raise ModelError(f"state {quoted(state)} has a choice of actions; name one")
+        choice = self._choices[place][0 if action is _ONLY else self.action_place(place, action)]
+        return [(publish(p), self.state_at(y), publish(r)) for p, y, r in choice.outcomes]
+
+    def with_gamma(self, gamma: NumberLike) -> MDP:
+        """Return the same MDP with another discount."""
+        result = copy.copy(self)
+        result._discount = read_within(gamma, "gamma", Reader(self))
+        return result
+
+    # The indexed form, for the algorithms.
+
+    @property
+    def discount(self) -> Scalar:
+        return self._discount
+
+    @property
+    def start_weights(self) -> tuple[Scalar, ...]:
+        return self._start
+
+    @property
+    def choices(self) -> tuple[tuple[Choice, ...], ...]:
+        return self._choices
+
+    def place(self, state: Hashable, role: str = "the state") -> int:
+        try:
+            return self._places[state]
+        except (KeyError, TypeError):
+            known = listed(self._states, quoted, "states")
+            raise UnknownKey(f"{role} {quoted(state)} is unknown; the states are {known}") from None
+
+    def action_place(self, place: int, action: Hashable) -> int:
+        state = self._states[place]
+        try:
+            return self._pair_places[state, action] - self._first_pairs[place]
+        except (KeyError, TypeError):
+            known = listed(self.actions(state), quoted, "actions")
+            raise UnknownKey(
+                f"state {quoted(state)} has no action {quoted(action)}; its actions are {known}"
+            ) from None
+
+    def state_at(self, place: int) -> Any:
+        return None if place == ENDED else self._states[place]
+
+    @cached_property
+    def _pair_places(self) -> dict[Any, int]:
+        pairs = (
+            (state, choice.action)
+            for state, choices in zip(self._states, self._choices, strict=True)
+            for choice in choices
+        )
+        return {pair: place for place, pair in enumerate(pairs)}
+
+    @cached_property
+    def _first_pairs(self) -> list[int]:
+        return list(accumulate(map(len, self._choices), initial=0))
+
+    def by_state(self, entries: Sequence[Any]) -> Table:
+        return Table(self._places, entries)
+
+    def by_action(self, entries: Sequence[Any]) -> Table:
+        """Key the entries by (state, action), in the order of the states and of their actions."""
+        return Table(self._pair_places, entries)
+
+    def scalars(self) -> Iterator[Scalar]:
+        yield self._discount
+        yield from self._start
+        for choices in self._choices:
+            for choice in choices:
+                for probability, _, reward in choice.outcomes:
+                    yield probability
+                    yield reward
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, MDP):
+            return NotImplemented
+        return (
+            self._discount == other._discount
+            and self.start == other.start
+            and self._pair_places.keys() == other._pair_places.keys()
+            and all(self._joint_law(*pair) == other._joint_law(*pair) for pair in self._pair_places)
+        )
+
+    def _joint_law(self, state: Hashable, action: Hashable) -> dict[Hashable, Distribution]:
+        """Return the masses of the rewards for each next state."""
+        place = self.place(state)
+        groups: dict[int, list[Outcome]] = {}
+        for outcome in self._choices[place][self.action_place(place, action)].outcomes:
+            groups.setdefault(outcome.successor, []).append(outcome)
+        return {self.state_at(y): _rewards(group) for y, group in groups.items()}
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self._pair_places), fingerprint(self._discount)))
+
+    def __repr__(self) -> str:
+        def outcome_text(outcome: Outcome) -> str:
+            p, successor, reward = outcome
+            return f"({show(p)}, {quoted(self.state_at(successor))}, {show(reward)})"
+
+        def state_text(place: int) -> str:
+            lists = {a: f"[{', '.join(map(outcome_text, o))}]" for a, o in self._choices[place]}
+            actions = ", ".join(f"{quoted(action)}: {text}" for action, text in lists.items())
+            body = lists[None] if list(lists) == [None] else f"{{{actions}}}"
+            return f"{quoted(self._states[place])}: {body}"
+
+        starts = [x for x, p in zip(self._states, self._start, strict=True) if not vanishes(p)]
+        law = Table({x: self._places[x] for x in starts}, self._start)
+        start = quoted(starts[0]) if len(starts) == 1 else repr(law)
+        settings = f"gamma={show(self._discount)}, start={start}"
+        size = sum(len(choice.outcomes) for choices in self._choices for choice in choices)
+        if size <= _MOST_OUTCOMES_SHOWN:
+            text = ", ".join(map(state_text, range(len(self._states))))
+            if len(text) <= _MOST_CHARACTERS_SHOWN:
+                return f"MDP({{{text}}}, {settings})"
+        return f"<MDP of {len(self._states):,} states and {size:,} outcomes, {settings}>"
+
+
+def _rewards(outcomes: list[Outcome]) -> Distribution:
+    probabilities, _, rewards = zip(*outcomes, strict=True)
+    return Distribution.of(merged(Column.of(rewards), Column.of(probabilities)))
+
+
+def require_mdp(mdp: object) -> None:
+    if not isinstance(mdp, MDP):
+        raise ModelError(f"the first argument must be an MDP, not {quoted(mdp)}")

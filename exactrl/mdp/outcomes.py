@@ -1,0 +1,81 @@
+"""The outcomes of an action, and reading them from a user's table."""
+
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, NamedTuple
+
+from exactrl.distributions import Distribution
+from exactrl.distributions.finite import read_list
+from exactrl.errors import ExactRLError, ModelError
+from exactrl.numbers import Reader, Scalar, form, quoted, read_probabilities, vanishes
+
+ENDED = -1
+
+_FORM = "(probability, next state, reward)"
+_HOW_TO_END = "To end the episode there, write [(1, None, 0)]."
+
+Locate = Callable[[Hashable, str], int]
+
+
+class Outcome(NamedTuple):
+    """`successor` is the index of the next state, or `ENDED`."""
+
+    probability: Scalar
+    successor: int
+    reward: Scalar
+
+
+class Choice(NamedTuple):
+    """An action in a state, with its outcomes."""
+
+    action: Hashable
+    outcomes: tuple[Outcome, ...]
+
+
+def where(state: Hashable, action: Hashable) -> str:
+    return f"state {quoted(state)}" + ("" if action is None else f", action {quoted(action)}")
+
+
+def read_choices(state: Hashable, given: Any, locate: Locate, read: Reader) -> tuple[Choice, ...]:
+    actions = given if isinstance(given, Mapping) else {None: given}
+    if not actions:
+        raise ModelError(f"state {quoted(state)} has no action. {_HOW_TO_END}")
+    choices = []
+    for action, outcomes in actions.items():
+        try:
+            choices.append(Choice(action, _read_outcomes(outcomes, locate, read)))
+        except ExactRLError as error:
+            raise type(error)(f"{where(state, action)}: {error}") from None
+    return tuple(choices)
+
+
+def _read_outcomes(given: Any, locate: Locate, read: Reader) -> tuple[Outcome, ...]:
+    rows = given if type(given) is list else read_list(given, f"the outcomes are a list of {_FORM}")
+    if not rows:
+        raise ModelError(f"there is no outcome. {_HOW_TO_END}")
+    for row in rows:
+        if not isinstance(row, (tuple, list)) or len(row) != 3:
+            raise ModelError(f"the outcomes are a list of {_FORM}, and {quoted(row)} is not one")
+    outcomes = []
+    probabilities = read_probabilities([row[0] for row in rows], "", read)
+    for p, (_, state, reward) in zip(probabilities, rows, strict=True):
+        successor = ENDED if state is None else locate(state, "the next state")
+        if isinstance(reward, Distribution):
+            values, weights = (column.values() for column in reward.masses)
+            outcomes += [Outcome(p * w, successor, r) for r, w in zip(values, weights, strict=True)]
+        else:
+            outcomes.append(Outcome(p, successor, read(reward, "the reward")))
+    if len(outcomes) == 1:
+        return tuple(outcomes)
+    if len({outcome.successor for outcome in outcomes}) < len(outcomes):
+        outcomes = _merged(outcomes)
+    return tuple([outcome for outcome in outcomes if not vanishes(outcome.probability)])
+
+
+def _merged(outcomes: list[Outcome]) -> list[Outcome]:
+    """Merge the outcomes that agree in both next state and reward."""
+    joint: dict[Hashable, Outcome] = {}
+    for outcome in outcomes:
+        key = (outcome.successor, form(outcome.reward))
+        earlier = joint[key].probability if key in joint else 0
+        joint[key] = outcome._replace(probability=earlier + outcome.probability)
+    return list(joint.values())

@@ -1,0 +1,124 @@
+"""The value functions of a policy."""
+
+import math
+from collections.abc import Sequence
+
+from exactrl.errors import Undefined
+from exactrl.linear import components, solve
+from exactrl.mdp.chain import Chain, followed
+from exactrl.mdp.equations import state_values
+from exactrl.mdp.model import MDP
+from exactrl.mdp.outcomes import ENDED, Outcome, where
+from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    POSITIVE,
+    ZERO,
+    NumberLike,
+    Scalar,
+    Table,
+    holds,
+    quoted,
+    read_steps,
+    total,
+    vanishes,
+)
+
+
+def value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Table:
+    """Return V(x) = E[sum of gamma^t R_t | X_0 = x], over all steps or the first `horizon`.
+
+    At gamma = 1 a total may be oo or -oo. One that has no limit raises `Undefined`.
+
+    Examples:
+        >>> from exactrl import gamma
+        >>> swap = MDP({"x": [(1, "y", 1)], "y": [(1, "x", 0)]}, gamma="1/2")
+        >>> value(swap)
+        {'x': 4/3, 'y': 2/3}
+        >>> value(swap.with_gamma(gamma))["x"]
+        1/((1 - gamma)*(gamma + 1))
+    """
+    values = _values(mdp, read_policy(mdp, policy), horizon)
+    return mdp.by_state(values)
+
+
+def action_value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Table:
+    """Return Q(x, a): the value of taking a in x, and following the policy afterwards.
+
+    Examples:
+        >>> bandit = MDP({"x": {"low": [(1, "x", 0)], "high": [(1, "x", 2)]}}, gamma="1/2")
+        >>> action_value(bandit, "uniform")
+        {('x', 'low'): 1, ('x', 'high'): 3}
+    """
+    weights = read_policy(mdp, policy)
+    steps = None if horizon is None else read_steps(horizon, "the horizon")
+    ahead = _values(mdp, weights, steps and steps - 1)
+    return mdp.by_action(
+        [
+            NOUGHT if steps == 0 else _backed_up(mdp, outcomes, ahead, state, action)
+            for state, choices in zip(mdp.states, mdp.choices, strict=True)
+            for action, outcomes in choices
+        ]
+    )
+
+
+def _backed_up(
+    mdp: MDP,
+    outcomes: Sequence[Outcome],
+    ahead: Sequence[Scalar | float],
+    state: object,
+    action: object,
+) -> Scalar | float:
+    terms, infinities = [], set()
+    for p, y, reward in outcomes:
+        later = NOUGHT if y == ENDED else ahead[y]
+        if isinstance(later, float):
+            infinities.add(later)
+        else:
+            terms.append(p * (reward + mdp.discount * later))
+    return _one_infinity(infinities, state, action) if infinities else total(terms)
+
+
+def _one_infinity(infinities: set[float], state: object, action: object = None) -> float:
+    if len(infinities) > 1:
+        raise Undefined(
+            f"{where(state, action)}: at gamma = 1 the total reward may be oo or -oo, so it has "
+            "no expectation. Give a horizon, or gamma < 1."
+        )
+    return min(infinities)
+
+
+def _values(mdp: MDP, policy: list[Weights], horizon: NumberLike) -> Sequence[Scalar | float]:
+    chain = Chain.under(mdp, policy, horizon)
+    endless = chain.endless_classes()
+    stopped = chain.stopped_at(x for members in endless for x in members)
+    values: list[Scalar | float] = list(state_values(stopped).entries)
+    for members in endless:
+        values[members[0]] = _endless_total(mdp, policy, chain, members)
+    if any(isinstance(values[members[0]], float) for members in endless):
+        for members in components(chain.P.rows):
+            reached = (values[y] for x in members for y in chain.P.rows[x])
+            if infinities := {v for v in reached if isinstance(v, float)}:
+                infinity = _one_infinity(infinities, mdp.states[members[0]])
+                for x in members:
+                    values[x] = infinity
+    return values
+
+
+def _endless_total(
+    mdp: MDP, policy: list[Weights], chain: Chain, members: list[int]
+) -> Scalar | float:
+    """Return the total reward in a class that is never left: 0, or infinite like its drift."""
+    if all(vanishes(o.reward) for x in members for o in followed(mdp, x, policy[x])):
+        return NOUGHT
+    # The drift has the sign of the reward gathered on one round trip from the first member.
+    local = {x: place for place, x in enumerate(members)}
+    rows = [{local[y]: p for y, p in chain.P.rows[x].items() if local[y]} for x in members]
+    drift = solve(rows, ONE, [chain.r.entries[x] for x in members])[0]
+    if holds(drift, ZERO):
+        raise Undefined(
+            f"state {quoted(mdp.states[members[0]])}: at gamma = 1 the episode never ends and its "
+            "rewards average 0, so their sum has no limit. Give a horizon, or gamma < 1."
+        )
+    return math.inf if holds(drift, POSITIVE) else -math.inf

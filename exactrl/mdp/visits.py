@@ -1,0 +1,81 @@
+"""How often a policy visits each state and takes each action."""
+
+import math
+
+from exactrl.errors import Undefined
+from exactrl.linear import Vector
+from exactrl.mdp.chain import Chain
+from exactrl.mdp.equations import visit_counts, visit_shares
+from exactrl.mdp.model import MDP
+from exactrl.mdp.policies import PolicyLike, read_policy
+from exactrl.numbers import NOUGHT, NumberLike, Scalar, Table, quoted, vanishes
+
+
+def visitations(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Table:
+    """Return n(x), the sum of gamma^t P(X_t = x) over all steps or the first `horizon`.
+
+    An ended episode visits nothing more. At gamma = 1 a count may be oo.
+
+    Examples:
+        >>> swap = MDP({"x": [(1, "y", 1)], "y": [(1, "x", 0)]}, gamma="1/2")
+        >>> visitations(swap)
+        {'x': 4/3, 'y': 2/3}
+        >>> visitations(swap.with_gamma(1), horizon=3)
+        {'x': 2, 'y': 1}
+    """
+    counts = _counts(Chain.of(mdp, policy, horizon))
+    return mdp.by_state(counts)
+
+
+def on_policy_distribution(
+    mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None
+) -> Table:
+    """Return the visitations divided by their sum.
+
+    Examples:
+        >>> episode = MDP({"x": [("1/2", None, 1), ("1/2", "y", 1)], "y": [(1, None, 0)]}, gamma=1)
+        >>> on_policy_distribution(episode)
+        {'x': 2/3, 'y': 1/3}
+    """
+    chain = Chain.of(mdp, policy, horizon)
+    if chain.horizon == 0:
+        raise Undefined("a horizon of 0 visits no state, so there is no on-policy distribution")
+    counts = []
+    for state, count in zip(mdp.states, _counts(chain), strict=True):
+        if isinstance(count, float):
+            raise Undefined(
+                f"state {quoted(state)}: at gamma = 1 it is visited for ever, so the visits cannot "
+                "be normalised. Give a horizon or gamma < 1, or end episodes with None."
+            )
+        counts.append(count)
+    return mdp.by_state(visit_shares(chain, Vector(counts)).entries)
+
+
+def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Table:
+    """Return the visitations by (state, action): n(x) times the policy's probability of a.
+
+    Examples:
+        >>> bandit = MDP({"x": {"low": [(1, "x", 0)], "high": [(1, "x", 2)]}}, gamma="1/2")
+        >>> occupancy(bandit, {"x": {"low": "1/4", "high": "3/4"}})
+        {('x', 'low'): 1/2, ('x', 'high'): 3/2}
+    """
+    taken = read_policy(mdp, policy)
+    counts = _counts(Chain.under(mdp, taken, horizon))
+    entries = []
+    for choices, weights, count in zip(mdp.choices, taken, counts, strict=True):
+        row: list[Scalar | float] = [NOUGHT] * len(choices)
+        for action, weight in weights:
+            row[action] = count if isinstance(count, float) else count * weight
+        entries += row
+    return mdp.by_action(entries)
+
+
+def _counts(chain: Chain) -> list[Scalar | float]:
+    endless = chain.endless_classes()
+    entered = visit_counts(chain.stopped_at(x for members in endless for x in members)).entries
+    counts: list[Scalar | float] = list(entered)
+    for members in endless:
+        if not all(vanishes(entered[x]) for x in members):
+            for x in members:
+                counts[x] = math.inf
+    return counts

@@ -1,0 +1,37 @@
+"""Distances between distributions and between value functions."""
+
+from exactrl.metrics.cdf import (
+    CdfIntegral,
+    TotalVariation,
+    WidestCdfGap,
+    cramer,
+    kolmogorov,
+    lp,
+    total_variation,
+)
+from exactrl.metrics.kernels import Kernel, energy, gaussian_mmd
+from exactrl.metrics.metric import Metric, ProbabilityMetric
+from exactrl.metrics.norms import Norm, SupNorm, norm, sup_norm
+from exactrl.metrics.transport import LongestMove, Transport, wasserstein
+
+__all__ = [
+    "CdfIntegral",
+    "Kernel",
+    "LongestMove",
+    "Metric",
+    "Norm",
+    "ProbabilityMetric",
+    "SupNorm",
+    "TotalVariation",
+    "Transport",
+    "WidestCdfGap",
+    "cramer",
+    "energy",
+    "gaussian_mmd",
+    "kolmogorov",
+    "lp",
+    "norm",
+    "sup_norm",
+    "total_variation",
+    "wasserstein",
+]

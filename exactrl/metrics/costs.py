@@ -1,0 +1,72 @@
+"""The functions that the built-in metrics are made of, and the way that any of them is applied."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from exactrl.errors import ModelError, NumberError
+from exactrl.numbers import (
+    NONNEGATIVE,
+    Column,
+    Exact,
+    NumberLike,
+    Reader,
+    Scalar,
+    as_callback,
+    permitted,
+    quoted,
+    read_extended,
+    show,
+    whole_number,
+)
+from exactrl.numbers.exact import exp
+
+Cost = Callable[[Any], NumberLike]
+
+
+@dataclass(frozen=True)
+class Power:
+    """x -> |x|^p, on one number or on a whole column."""
+
+    p: Scalar = field(hash=False)
+
+    def __call__(self, x: Any) -> Any:
+        whole = whole_number(self.p)
+        # An even power needs no sign, so it has no cases where x has symbols.
+        return (x if whole is not None and whole % 2 == 0 else abs(x)) ** self.p
+
+
+@dataclass(frozen=True)
+class Bell:
+    """x -> -exp(-x^2 / (2 scale^2)), the cost whose negative is the Gaussian kernel."""
+
+    scale: Scalar = field(hash=False)
+
+    def __call__(self, x: Exact) -> Any:
+        return -exp(-((x / self.scale) ** 2) / 2)
+
+
+def applied(function: Callable[..., NumberLike], *columns: Column) -> Column:
+    """Return the function's value at each row of the columns."""
+    if isinstance(function, Power):
+        result: Column = function(*columns)
+        return result
+    rows = zip(*(column.values() for column in columns), strict=True)
+    with as_callback():
+        values = [function(*map(Exact, row)) for row in rows]
+    return Reader().column(values, "the value of a metric's function")
+
+
+def require_function(function: object, place: str) -> None:
+    if not callable(function):
+        raise ModelError(f"{place} must be a function, not {quoted(function)}")
+
+
+def read_exponent(p: NumberLike, place: str = "p") -> Scalar | None:
+    """Read an exponent of at least 1. Infinity is None."""
+    exponent = read_extended(p, place)
+    if exponent == float("inf"):
+        return None
+    if isinstance(exponent, float) or not permitted(exponent - 1, NONNEGATIVE):
+        raise NumberError(f"{place} must be at least 1, and it is {show(exponent)}")
+    return exponent

@@ -1,0 +1,91 @@
+"""Maximum mean discrepancies."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from flint import fmpq
+
+from exactrl.distributions.masses import Masses, difference, merged, pairs
+from exactrl.metrics.cdf import cramer
+from exactrl.metrics.costs import Bell, Cost, Power, applied, require_function
+from exactrl.metrics.metric import ProbabilityMetric
+from exactrl.numbers import NOUGHT, ONE, NumberLike, Range, Reader, Scalar, read_within, show
+
+
+@dataclass(frozen=True)
+class OfDistance:
+    """The kernel -cost(x - y), for an even cost."""
+
+    cost: Cost
+
+    def __call__(self, x: Any, y: Any) -> Any:
+        return -self.cost(x - y)
+
+
+@dataclass(frozen=True, repr=False)
+class Kernel(ProbabilityMetric):
+    """The maximum mean discrepancy of a conditionally positive definite kernel k(x, y).
+
+        MMD^2 = E k(Z, Z2) + E k(Y, Y2) - 2 E k(Z, Y), with all four draws independent
+
+    Examples:
+        The linear kernel compares means:
+
+        >>> from exactrl import dirac, empirical
+        >>> Kernel(lambda x, y: x * y)(empirical([0, 1]), dirac(2))
+        3/2
+    """
+
+    kernel: Callable[[Any, Any], NumberLike]
+    root: NumberLike = field(default=fmpq(2), kw_only=True, hash=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_function(self.kernel, "the kernel")
+
+    def between(self, first: Masses, second: Masses) -> Scalar:
+        if self.kernel == _ABSOLUTE:
+            # Szekely's identity turns the double sum into a single one.
+            return 2 * cramer.between(first, second)
+        signed = difference(first, second)
+        if not len(signed.atoms):
+            return NOUGHT
+        # Halving keeps every partial sum of the products within [-1, 1].
+        half = Masses(signed.atoms, signed.weights.affine(NOUGHT, fmpq(1, 2)))
+        x, y, weights = pairs(half, half, "a kernel distance")
+        if not isinstance(self.kernel, OfDistance):
+            return 4 * applied(self.kernel, x, y).dot(weights)
+        gaps = x - y
+        distances, weights = merged(abs(gaps) if gaps.is_constant else gaps, weights)
+        return -4 * applied(self.kernel.cost, distances).dot(weights)
+
+
+_ABSOLUTE = OfDistance(Power(ONE))
+
+
+def energy(alpha: NumberLike = 1) -> ProbabilityMetric:
+    """Return the MMD of the kernel -|x - y|^alpha, for 0 < alpha < 2.
+
+    References:
+        Bellemare, Dabney and Rowland, Distributional Reinforcement Learning, exercise 4.19.
+
+    Examples:
+        >>> from exactrl import dirac
+        >>> energy(1)(dirac(0), dirac(2))
+        2
+    """
+    exponent = read_within(alpha, "the exponent alpha", Reader(), Range(NOUGHT, fmpq(2)))
+    return Kernel(OfDistance(Power(exponent)), name=f"energy({show(exponent)})")
+
+
+def gaussian_mmd(scale: NumberLike = 1) -> ProbabilityMetric:
+    """Return the MMD of the kernel exp(-(x - y)^2 / (2 scale^2)).
+
+    Examples:
+        >>> from exactrl import dirac
+        >>> gaussian_mmd(1)(dirac(0), dirac(2))
+        sqrt(2 - 2*exp(-2))
+    """
+    length = read_within(scale, "the length scale", Reader(), Range(NOUGHT))
+    return Kernel(OfDistance(Bell(length)), name=f"gaussian_mmd({show(length)})")

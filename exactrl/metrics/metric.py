@@ -1,0 +1,104 @@
+"""What the metrics share: a root, and the supremum over states."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from exactrl.distributions import Distribution, Masses
+from exactrl.distributions.finite import require_distribution
+from exactrl.errors import ModelError
+from exactrl.metrics.costs import read_exponent
+from exactrl.numbers import (
+    NONNEGATIVE,
+    ONE,
+    NumberLike,
+    Result,
+    Scalar,
+    is_constant,
+    largest,
+    listed,
+    permitted,
+    power,
+    publish,
+    quoted,
+    reciprocal,
+    show,
+    stored_entry,
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Metric(ABC):
+    """A distance d, found as the `root`-th root of a quantity D that has no roots of its own."""
+
+    root: NumberLike = field(default=ONE, kw_only=True, hash=False)
+    name: str = field(default="", kw_only=True, compare=False)
+
+    def __post_init__(self) -> None:
+        root = read_exponent(self.root, "the root")
+        if root is None:
+            raise ModelError("the root of a metric must be finite")
+        object.__setattr__(self, "root", root)
+
+    @abstractmethod
+    def powered(self, first: Any, second: Any) -> Scalar:
+        """Return D, the distance to the power `root`."""
+
+    def __call__(self, first: Any, second: Any) -> Result:
+        value = self.powered(first, second)
+        if is_constant(value) and not permitted(value, NONNEGATIVE):
+            raise ModelError(f"{self!r} is not a distance: it gives {show(value)}, before its root")
+        return publish(power(value, reciprocal(self.root)))
+
+    def __repr__(self) -> str:
+        return self.name or f"{type(self).__name__}(...)"
+
+
+class ProbabilityMetric(Metric):
+    """A distance between distributions. On two mappings from states, it is the largest one."""
+
+    @abstractmethod
+    def between(self, first: Masses, second: Masses) -> Scalar:
+        """Return D for two laws."""
+
+    def powered(self, first: Any, second: Any) -> Scalar:
+        if isinstance(first, Distribution) and isinstance(second, Distribution):
+            return self.between(first.masses, second.masses)
+        return largest(
+            self.between(*(require_distribution(law, place(self, key)) for law in pair))
+            for key, *pair in aligned(first, second)
+        )
+
+
+def place(metric: Metric, key: Hashable) -> str:
+    return f"{metric!r}: an argument" if key is None else f"{metric!r}: the entry for {quoted(key)}"
+
+
+def aligned(first: Any, second: Any) -> list[tuple[Hashable, Any, Any]]:
+    """Pair two functions of the state, key by key. A lone value stands for every state."""
+    sides = [
+        dict(enumerate(side)) if isinstance(side, list | tuple | np.ndarray) else side
+        for side in (first, second)
+    ]
+    mappings = [side for side in sides if isinstance(side, Mapping)]
+    if not mappings:
+        return [(None, first, second)]
+    if odd := list(mappings[0].keys() ^ mappings[-1].keys()):
+        keys = listed(sorted(odd, key=quoted), quoted, "keys")
+        raise ModelError(f"the two arguments need the same states, but only one of them has {keys}")
+    if not mappings[0]:
+        raise ModelError("the arguments have no states")
+    a, b = sides
+    return [
+        (
+            key,
+            stored_entry(a, key) if isinstance(a, Mapping) else a,
+            stored_entry(b, key) if isinstance(b, Mapping) else b,
+        )
+        for key in mappings[0]
+    ]

@@ -1,0 +1,47 @@
+"""Distances between value functions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from exactrl.metrics.costs import Power, applied, read_exponent
+from exactrl.metrics.metric import Metric, aligned
+from exactrl.numbers import ONE, Column, NumberLike, Reader, Scalar, show
+
+
+@dataclass(frozen=True, repr=False)
+class Norm(Metric):
+    """The sum over states of cost(V(x) - V'(x)); then the `root`."""
+
+    cost: Power
+
+    def _costs(self, first: Any, second: Any) -> Column:
+        read, place = Reader(first, second), f"an entry given to {self!r}"
+        gaps = [read(a, place) - read(b, place) for _, a, b in aligned(first, second)]
+        return applied(self.cost, Column.of(gaps))
+
+    def powered(self, first: Any, second: Any) -> Scalar:
+        return self._costs(first, second).total()
+
+
+@dataclass(frozen=True, repr=False)
+class SupNorm(Norm):
+    """The maximum over states of cost(V(x) - V'(x))."""
+
+    def powered(self, first: Any, second: Any) -> Scalar:
+        return self._costs(first, second).largest()
+
+
+sup_norm = SupNorm(Power(ONE), name="sup_norm")
+
+
+def norm(p: NumberLike) -> Metric:
+    """Return the L_p distance between two value functions, for p >= 1 or infinity.
+
+    Examples:
+        >>> norm(2)({"x": 3, "y": 4}, 0)
+        5
+    """
+    exponent = read_exponent(p)
+    if exponent is None:
+        return sup_norm
+    return Norm(Power(exponent), root=exponent, name=f"norm({show(exponent)})")

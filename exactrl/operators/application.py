@@ -1,0 +1,79 @@
+"""Applying an operator to a user's estimate."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+
+from exactrl.distributions import Distribution
+from exactrl.distributions.finite import as_masses
+from exactrl.errors import ExactRLError, ModelError
+from exactrl.mdp import MDP
+from exactrl.mdp.model import require_mdp
+from exactrl.mdp.policies import PolicyLike
+from exactrl.numbers import Reader, Table, quoted, stored_entry
+from exactrl.operators.dynamics import Dynamics, ModelReading
+from exactrl.operators.interpreter import interpret
+from exactrl.operators.on_laws import LawReading
+from exactrl.operators.on_values import ValueReading
+from exactrl.operators.terms import Operator
+
+
+def apply(
+    operator: Operator, mdp: MDP, estimate: Any, policy: PolicyLike, by_action: bool
+) -> Table:
+    require_mdp(mdp)
+    given, keyed_by_action = _entries(mdp, estimate)
+    dynamics = Dynamics(mdp, policy, keyed_by_action)
+    are_laws = any(isinstance(entry, Distribution) for entry in given.values())
+    reading: ModelReading[Any] = LawReading(dynamics) if are_laws else ValueReading(dynamics)
+    read = Reader(mdp, estimate, policy)
+    entries = []
+    for key, entry in given.items():
+        try:
+            entries.append(as_masses(entry, read) if are_laws else read(entry))
+        except ExactRLError as error:
+            raise type(error)(f"the estimate at {quoted(key)}: {error}") from None
+    by_action = by_action or keyed_by_action
+    with finite_depth():
+        field = interpret(operator, reading, reading.field_of(entries))
+        results = reading.entries(field, dynamics.pairs if by_action else dynamics.places)
+    if are_laws:
+        results = [Distribution.of(law) for law in results]
+    return mdp.by_action(results) if by_action else mdp.by_state(results)
+
+
+@contextmanager
+def finite_depth() -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise ModelError("the operator is nested too deeply; does a step return itself?") from None
+
+
+def _entries(mdp: MDP, estimate: Any) -> tuple[dict[Any, Any], bool]:
+    """Return the estimate's entries in the MDP's order, and whether their keys are pairs."""
+    if isinstance(estimate, list | tuple | np.ndarray):
+        if len(estimate) != len(mdp.states):
+            raise ModelError(
+                f"the estimate has {len(estimate)} entries for {len(mdp.states)} states"
+            )
+        return dict(zip(mdp.states, estimate, strict=True)), False
+    if not isinstance(estimate, Mapping):
+        return dict.fromkeys(mdp.states, estimate), False
+    states = set(mdp.states)
+    are_pairs = bool(estimate) and all(
+        isinstance(key, tuple) and len(key) == 2 and key[0] in states and key not in states
+        for key in estimate
+    )
+    for key in estimate:
+        if are_pairs:
+            mdp.action_place(mdp.place(key[0]), key[1])
+        else:
+            mdp.place(key, "the estimate's state")
+    keys = mdp.pairs if are_pairs else mdp.states
+    for key in keys:
+        if key not in estimate:
+            raise ModelError(f"the estimate has no entry for {quoted(key)}")
+    return {key: stored_entry(estimate, key) for key in keys}, are_pairs

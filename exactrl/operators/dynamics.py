@@ -1,0 +1,133 @@
+"""Reading terms on a given MDP and policy."""
+
+from collections.abc import Callable, Hashable, Sequence
+from functools import cache, cached_property
+
+from exactrl.mdp import MDP
+from exactrl.mdp.model import require_mdp
+from exactrl.mdp.outcomes import ENDED, Outcome
+from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.numbers import NOUGHT, ONE, Scalar
+from exactrl.operators.interpreter import Field, Reading, T
+from exactrl.operators.terms import Affine, Again, Callback, Const, Here, Mean, Mix, Operator
+from exactrl.operators.transitions import Transition, branch
+
+# The index of a state, `ENDED`, or the indices of a state and one of its actions.
+Place = int | tuple[int, int]
+# The probability of a transition, the term that it gives, and the state that it reaches.
+Branch = tuple[Scalar, Operator, int]
+
+
+class Dynamics:
+    """An MDP with a policy. It remembers what each callback gave for each transition."""
+
+    def __init__(self, mdp: MDP, policy: PolicyLike = None, keyed_by_action: bool = False) -> None:
+        require_mdp(mdp)
+        self.mdp, self.keyed_by_action = mdp, keyed_by_action
+        self._given = None if policy is None else read_policy(mdp, policy)
+        self._memory: dict[int, tuple[Callback, Callable[[Place], list[Branch]]]] = {}
+
+    @cached_property
+    def policy(self) -> list[Weights]:
+        # A first step by a given action needs no policy, so a missing one is an error only here.
+        return self._given or read_policy(self.mdp, None)
+
+    @cached_property
+    def pairs(self) -> list[Place]:
+        return [(x, a) for x, choices in enumerate(self.mdp.choices) for a in range(len(choices))]
+
+    @property
+    def places(self) -> Sequence[Place]:
+        """Where an estimate has its entries."""
+        return self.pairs if self.keyed_by_action else range(len(self.mdp.states))
+
+    def branches(self, callback: Callback) -> Callable[[Place], list[Branch]]:
+        """Return the function that lists the branches of a step from each place."""
+        if id(callback) not in self._memory:
+            terms: dict[Hashable, Operator] = {}
+            listing = cache(lambda place: self._branches(callback, place, terms))
+            self._memory[id(callback)] = callback, listing
+        return self._memory[id(callback)][1]
+
+    def _branches(
+        self, callback: Callback, place: Place, terms: dict[Hashable, Operator]
+    ) -> list[Branch]:
+        x = place if isinstance(place, int) else place[0]
+        weights: Weights = self.policy[x] if isinstance(place, int) else [(place[1], ONE)]
+        return [
+            (weight * outcome.probability, self._term(callback, x, a, outcome, terms), outcome[1])
+            for a, weight in weights
+            for outcome in self.mdp.choices[x][a].outcomes
+        ]
+
+    def _term(
+        self, callback: Callback, x: int, a: int, outcome: Outcome, terms: dict[Hashable, Operator]
+    ) -> Operator:
+        _, y, reward = outcome
+        likeness = (id(reward), y == x, y == ENDED)
+        if (term := terms.get(likeness)) is not None:
+            return term
+        mdp = self.mdp
+        names = (mdp.states[x], mdp.choices[x][a].action, mdp.state_at(y))
+        transition = Transition(reward, mdp.discount, y == x, y == ENDED, names)
+        term = branch(callback, transition)
+        # A callback inside the term could still read this transition's names later.
+        if not transition.names_were_read and takes_no_step(term):
+            terms[likeness] = term
+        return term
+
+
+def takes_no_step(term: Operator) -> bool:
+    if isinstance(term, Affine | Mean):
+        return takes_no_step(term.inner)
+    if isinstance(term, Mix):
+        return all(takes_no_step(part) for _, part in term.parts)
+    return isinstance(term, Here | Again | Const)
+
+
+class ModelReading(Reading[T]):
+    """A reading whose places are those of an MDP. After the end, every estimate is zero."""
+
+    def __init__(self, dynamics: Dynamics) -> None:
+        self.dynamics = dynamics
+
+    def step(self, callback: Callback, follow: Callable[[Operator], Field[T]]) -> Field[T]:
+        branches = self.dynamics.branches(callback)
+        fields: dict[int, Field[T]] = {}
+        results: dict[Place, T] = {}
+
+        def at(place: Place) -> T:
+            if place == ENDED:
+                return self.constant(NOUGHT)
+            if place not in results:
+                parts = []
+                for probability, term, successor in branches(place):
+                    if id(term) not in fields:
+                        fields[id(term)] = follow(term)
+                    parts.append((probability, fields[id(term)](successor)))
+                results[place] = self.mix(parts)
+            return results[place]
+
+        return at
+
+    def entries(self, field: Field[T], places: Sequence[Place]) -> list[T]:
+        return [field(place) for place in places]
+
+    def as_estimate(self, field: Field[T]) -> Field[T]:
+        return self.field_of(self.entries(field, self.dynamics.places))
+
+    def field_of(self, entries: Sequence[T]) -> Field[T]:
+        """Return the estimate with these entries, in the order of `dynamics.places`."""
+        table = dict(zip(self.dynamics.places, entries, strict=True))
+        table[ENDED] = self.constant(NOUGHT)
+
+        def at(place: Place) -> T:
+            if place in table:
+                return table[place]
+            if isinstance(place, tuple):
+                return table[place[0]]
+            weights = self.dynamics.policy[place]
+            table[place] = self.mix([(weight, table[place, a]) for a, weight in weights])
+            return table[place]
+
+        return at

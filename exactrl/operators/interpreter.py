@@ -1,0 +1,101 @@
+"""The one interpreter of terms. A `Reading` says what the terms are to mean."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from exactrl.errors import ModelError
+from exactrl.numbers import Scalar, quoted
+from exactrl.operators.terms import (
+    Affine,
+    Again,
+    Callback,
+    Const,
+    Fix,
+    Here,
+    Mean,
+    Mix,
+    Named,
+    Operator,
+    Step,
+    Then,
+)
+
+T = TypeVar("T")
+# What a term means at each place. The reading chooses the places: states, usually.
+Field = Callable[[Any], T]
+
+
+class Reading(ABC, Generic[T]):
+    """A meaning for terms: T may be a value, a distribution, or a bound on a distance."""
+
+    @abstractmethod
+    def constant(self, value: Scalar) -> T: ...
+
+    @abstractmethod
+    def affine(self, shift: Scalar, scale: Scalar, x: T) -> T: ...
+
+    @abstractmethod
+    def mix(self, parts: Sequence[tuple[Scalar, T]]) -> T: ...
+
+    @abstractmethod
+    def mean(self, x: T) -> T: ...
+
+    @abstractmethod
+    def step(self, callback: Callback, follow: Callable[[Operator], Field[T]]) -> Field[T]:
+        """Take a transition from each place, and read the callback's term where it leads."""
+
+    @abstractmethod
+    def as_estimate(self, field: Field[T]) -> Field[T]:
+        """Work a field out everywhere, to be the estimate of the next stage."""
+
+    @abstractmethod
+    def fix(self, body: Callable[[Field[T]], Field[T]], guess: Field[T] | None = None) -> Field[T]:
+        """Return the field that the body maps to itself."""
+
+    def look_ahead(self, stages: Sequence[Operator], done: int, estimate: Field[T]) -> None:
+        """Hear of the stages still to come, in time to refuse them."""
+
+
+def interpret(
+    term: Operator, reading: Reading[T], estimate: Field[T], again: Field[T] | None = None
+) -> Field[T]:
+    """Return the result of the term on the estimate, in the given reading."""
+
+    def meaning(part: Operator) -> Field[T]:
+        return interpret(part, reading, estimate, again)
+
+    match term:
+        case Affine(shift, scale, inner):
+            scaled = meaning(inner)
+            return lambda place: reading.affine(shift, scale, scaled(place))
+        case Here():
+            return estimate
+        case Const(value):
+            constant = reading.constant(value)
+            return lambda place: constant
+        case Named(_, definition):
+            return meaning(definition)
+        case Step(callback):
+            return reading.step(callback, meaning)
+        case Mix(parts):
+            fields = [(weight, meaning(part)) for weight, part in parts]
+            return lambda place: reading.mix([(weight, field(place)) for weight, field in fields])
+        case Mean(inner):
+            averaged = meaning(inner)
+            return lambda place: reading.mean(averaged(place))
+        case Then(stages):
+            current = estimate
+            for done in range(len(stages) - 1):
+                current = reading.as_estimate(interpret(stages[done], reading, current, again))
+                reading.look_ahead(stages, done + 1, current)
+            return interpret(stages[-1], reading, current, again)
+        case Fix(body):
+
+            def unfold(result: Field[T]) -> Field[T]:
+                return interpret(body, reading, estimate, result)
+
+            return unfold(reading.fix(unfold, estimate))
+        case Again() if again is not None:
+            return again
+    raise ModelError(f"{quoted(term)} is not a term that can stand here")

@@ -1,0 +1,79 @@
+"""Terms read on return distributions."""
+
+from collections.abc import Callable, Sequence
+
+from exactrl.distributions import Distribution, masses
+from exactrl.distributions.masses import Masses
+from exactrl.errors import NoClosedForm
+from exactrl.linear import components
+from exactrl.mdp import Chain
+from exactrl.numbers import NOUGHT, Scalar
+from exactrl.operators.census import refuse_if_too_many_atoms
+from exactrl.operators.dynamics import Dynamics, ModelReading, Place
+from exactrl.operators.interpreter import Field
+from exactrl.operators.terms import Operator
+from exactrl.size_limits import current_limit, require_within
+
+_FEW_ATOMS = 2000
+
+
+class LawReading(ModelReading[Masses]):
+    def __init__(self, dynamics: Dynamics) -> None:
+        super().__init__(dynamics)
+        self._atoms_before = self._atoms = 1
+        self._has_counted_ahead = False
+
+    def constant(self, value: Scalar) -> Masses:
+        return masses.point(value)
+
+    def affine(self, shift: Scalar, scale: Scalar, x: Masses) -> Masses:
+        return masses.shifted(x, shift, scale)
+
+    def mix(self, parts: Sequence[tuple[Scalar, Masses]]) -> Masses:
+        return masses.mixed(parts)
+
+    def mean(self, x: Masses) -> Masses:
+        return masses.point(x.atoms.dot(x.weights))
+
+    def entries(self, field: Field[Masses], places: Sequence[Place]) -> list[Masses]:
+        laws, atoms = [], 0
+        for place in places:
+            laws.append(field(place))
+            atoms += len(laws[-1].atoms)
+            require_within("atoms", atoms, "a backup")
+        self._atoms_before, self._atoms = self._atoms, atoms
+        return laws
+
+    def look_ahead(self, stages: Sequence[Operator], done: int, estimate: Field[Masses]) -> None:
+        if self._has_counted_ahead or self._atoms < _FEW_ATOMS:
+            return
+        # The present rate of growth only says whether a count is worth making.
+        growth, room = self._atoms / self._atoms_before, current_limit("atoms") / self._atoms
+        if growth > room ** (1 / (len(stages) - done)):
+            self._has_counted_ahead = True
+            refuse_if_too_many_atoms(self.dynamics, stages, done, estimate)
+
+    def fix(
+        self, body: Callable[[Field[Masses]], Field[Masses]], guess: Field[Masses] | None = None
+    ) -> Field[Masses]:
+        """Iterate. Without a cycle, each round makes one more layer of states final."""
+        places = self.dynamics.places
+        current = guess or self.field_of([self.constant(NOUGHT)] * len(places))
+        for _ in range(self._depth() + 2):
+            previous, current = current, self.as_estimate(body(current))
+            if all(Distribution.of(previous(x)) == Distribution.of(current(x)) for x in places):
+                return current
+        raise NoClosedForm(
+            "this operator looks unboundedly far ahead and the policy can go round a cycle, so "
+            "no finite list of atoms was found for its result. Apply it to values, or mix n_step "
+            "operators up to some n."
+        )
+
+    def _depth(self) -> int:
+        rows = Chain.under(self.dynamics.mdp, self.dynamics.policy).P.rows
+        depths = [0] * len(rows)
+        for members in components(rows):
+            depth = 1 + max((depths[y] for x in members for y in rows[x]), default=0)
+            for x in members:
+                depths[x] = depth
+        return max(depths)

@@ -1,0 +1,87 @@
+"""The operators of the book, each written as a user could write it.
+
+References:
+    Bellemare, Dabney and Rowland, Distributional Reinforcement Learning, chapter 4.
+"""
+
+from dataclasses import dataclass, field
+
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    NumberLike,
+    Range,
+    Reader,
+    Scalar,
+    read_steps,
+    read_within,
+    show,
+)
+from exactrl.operators.terms import AGAIN, Fix, Named, Operator, mix, step
+from exactrl.operators.transitions import Transition
+
+
+def _backup(t: Transition, G: Operator) -> Operator:
+    return t.reward + t.gamma * G  # type: ignore[no-any-return]
+
+
+def _backup_unless_loop(t: Transition, G: Operator) -> object:
+    return t.reward if t.self_loop else _backup(t, G)
+
+
+def _stop_or_continue(t: Transition, G: Operator) -> Operator:
+    return mix([(1 - t.gamma, t.reward), (t.gamma, t.reward + G)])
+
+
+def _backup_of_mean(t: Transition, G: Operator) -> Operator:
+    return _backup(t, G.mean())
+
+
+# R + gamma G(X'): equation 4.1 on values, and definition 4.8 on distributions.
+bellman: Operator = Named("bellman", step(_backup))
+# R + gamma G(X'), with nothing after a transition that stays put: example 4.6.
+no_loop: Operator = Named("no_loop", step(_backup_unless_loop))
+# The discount as the probability of going on: remark 4.1.
+continuing: Operator = Named("continuing", step(_stop_or_continue))
+# R + gamma V(X'), which keeps the randomness of one transition only: remark 4.2.
+one_step: Operator = Named("one_step", step(_backup_of_mean))
+
+
+def n_step(n: NumberLike) -> Operator:
+    """Return the operator that looks `n` transitions ahead (exercise 4.3).
+
+        (T_n V)(x) = E[R_0 + ... + gamma^(n-1) R_(n-1) + gamma^n V(X_n) | X_0 = x]
+
+    Examples:
+        >>> from exactrl import MDP
+        >>> n_step(2).apply(MDP({"x": [(1, "x", 1)]}, gamma="1/2"), 0)
+        {'x': 3/2}
+    """
+    count = read_steps(n, "n", least=1)
+    # By the Markov property, n steps at once are one step taken n times.
+    return Named(f"n_step({count})", bellman**count)
+
+
+@dataclass(frozen=True)
+class _BackupOrGoOn:
+    weight: Scalar = field(hash=False)
+
+    def __call__(self, t: Transition, G: Operator) -> Operator:
+        return _backup(t, mix([(1 - self.weight, G), (self.weight, AGAIN)]))
+
+
+def lambda_return(weight: NumberLike) -> Operator:
+    """Return the mixture of n-step operators with geometric weights, for 0 <= lambda < 1.
+
+        T_lambda = (1 - lambda) * sum over n >= 1 of lambda^(n-1) T_n
+
+    On distributions it raises `NoClosedForm` where a cycle leaves the sum infinite.
+
+    Examples:
+        >>> from exactrl import MDP
+        >>> lambda_return("1/2").apply(MDP({"x": [(1, "x", 0)]}, gamma="1/2"), 1)
+        {'x': 1/3}
+    """
+    lam = read_within(weight, "lambda", Reader(), Range(NOUGHT, ONE, low_closed=True))
+    # After each transition, stop at the estimate or, with probability lambda, start over.
+    return Named(f"lambda_return({show(lam)})", Fix(step(_BackupOrGoOn(lam))))

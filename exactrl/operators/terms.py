@@ -1,0 +1,272 @@
+"""Operators as terms. A term says what an operator is; `interpret` says what it does."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from exactrl.distributions import Distribution
+from exactrl.distributions.finite import read_weighted
+from exactrl.errors import ModelError
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    NumberLike,
+    Scalar,
+    Table,
+    is_operand,
+    listed,
+    quoted,
+    read_number,
+    read_steps,
+    reciprocal,
+    show,
+    vanishes,
+)
+from exactrl.size_limits import require_within
+
+if TYPE_CHECKING:
+    from exactrl.mdp import MDP
+    from exactrl.mdp.policies import PolicyLike
+    from exactrl.operators.transitions import Transition
+
+Callback = Callable[["Transition", "Operator"], Any]
+
+
+class Operator:
+    """A map from one estimate to the next, for values and for distributions alike.
+
+    An operator can be shifted and scaled by numbers, composed with `@`, and repeated with `**`.
+    """
+
+    __array_ufunc__ = None  # A NumPy scalar on the left then leaves the operator to this class.
+
+    def apply(
+        self,
+        mdp: MDP,
+        estimate: Any,
+        policy: PolicyLike = None,
+        times: NumberLike = 1,
+        *,
+        by_action: bool = False,
+    ) -> Table:
+        """Apply the operator to an estimate, `times` times.
+
+        The estimate holds numbers or distributions: by state, by (state, action), or one for
+        all. The result is keyed in the same way, or by (state, action) if `by_action` is set.
+
+        Examples:
+            >>> from exactrl import MDP, bellman, dirac
+            >>> coin = MDP({"x": [("1/2", "x", 0), ("1/2", "x", 1)]}, gamma="1/2")
+            >>> bellman.apply(coin, 0, times=2)
+            {'x': 3/4}
+            >>> bellman.apply(coin, dirac(0), times=2)
+            {'x': Distribution({0: 1/4, 1/2: 1/4, 1: 1/4, 3/2: 1/4})}
+        """
+        from exactrl.operators.application import apply
+
+        return apply(self ** read_steps(times, "times"), mdp, estimate, policy, by_action)
+
+    def mean(self) -> Operator:
+        """Return the operator whose result is the mean of this one's."""
+        return Mean(self)
+
+    def _affine(self, shift: Scalar, scale: Scalar) -> Operator:
+        return Affine(shift, scale, self)
+
+    def __add__(self, other: NumberLike | Distribution) -> Operator:
+        if isinstance(other, Distribution):
+            return _drawn(other, lambda x: self._affine(x, ONE))
+        return self._affine(_coefficient(other), ONE)
+
+    def __mul__(self, factor: NumberLike) -> Operator:
+        return self._affine(NOUGHT, _coefficient(factor))
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def __neg__(self) -> Operator:
+        return self._affine(NOUGHT, -ONE)
+
+    def __sub__(self, other: NumberLike | Distribution) -> Operator:
+        return self + -(other if isinstance(other, Distribution) else _coefficient(other))
+
+    def __rsub__(self, other: NumberLike | Distribution) -> Operator:
+        return -self + other
+
+    def __truediv__(self, divisor: NumberLike) -> Operator:
+        return self * reciprocal(_coefficient(divisor))
+
+    def __matmul__(self, first: Operator) -> Operator:
+        """Return the operator that applies `first`, and then this one."""
+        return Then(_stages(require_operator(first)) + _stages(self))
+
+    def __pow__(self, times: NumberLike) -> Operator:
+        count = read_steps(times, "the power of an operator")
+        require_within("steps", count * len(_stages(self)), "a repeated operator")
+        return Then(_stages(self) * count) if count else HERE
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise ModelError(_NOT_AFFINE)
+
+    __bool__ = __abs__ = __lt__ = __le__ = __gt__ = __ge__ = __rtruediv__ = __rpow__ = _refuse
+
+
+_NOT_AFFINE = (
+    "the estimate G is a placeholder, so it cannot be inspected or combined with itself. "
+    "Shift it and scale it by numbers, take G.mean(), or weigh alternatives with mix(...)."
+)
+
+
+def _coefficient(value: object) -> Scalar:
+    if isinstance(value, Operator):
+        raise ModelError(_NOT_AFFINE)
+    return read_number(value, "a coefficient of the estimate")
+
+
+def _stages(operator: Operator) -> tuple[Operator, ...]:
+    return operator.stages if isinstance(operator, Then) else (operator,)
+
+
+@dataclass(frozen=True)
+class Here(Operator):
+    """The estimate itself, at the current state."""
+
+    def __repr__(self) -> str:
+        return "G"
+
+
+@dataclass(frozen=True)
+class Again(Operator):
+    """The result of the nearest enclosing `Fix`, at the current state."""
+
+
+@dataclass(frozen=True)
+class Const(Operator):
+    value: Scalar = field(hash=False)
+
+    def __repr__(self) -> str:
+        return show(self.value)
+
+
+@dataclass(frozen=True)
+class Affine(Operator):
+    shift: Scalar = field(hash=False)
+    scale: Scalar = field(hash=False)
+    inner: Operator
+
+    def _affine(self, shift: Scalar, scale: Scalar) -> Operator:
+        return Affine(shift + scale * self.shift, scale * self.scale, self.inner)
+
+    def __repr__(self) -> str:
+        return f"({show(self.shift)} + ({show(self.scale)})*{self.inner!r})"
+
+
+@dataclass(frozen=True)
+class Mix(Operator):
+    """One of the parts, chosen at random with its weight."""
+
+    parts: tuple[tuple[Scalar, Operator], ...] = field(hash=False)
+
+    def __repr__(self) -> str:
+        return f"mix([{listed(self.parts, lambda p: f'({show(p[0])}, {p[1]!r})', 'parts')}])"
+
+
+@dataclass(frozen=True)
+class Mean(Operator):
+    inner: Operator
+
+    def __repr__(self) -> str:
+        return f"{self.inner!r}.mean()"
+
+
+@dataclass(frozen=True)
+class Step(Operator):
+    """Take one transition, and go on with the term that the callback gives for it."""
+
+    callback: Callback
+
+    def __repr__(self) -> str:
+        return f"step({getattr(self.callback, '__name__', '...')})"
+
+
+@dataclass(frozen=True)
+class Then(Operator):
+    """The stages in order, each taking the result of the one before as its estimate."""
+
+    stages: tuple[Operator, ...]
+
+    def __repr__(self) -> str:
+        return f"({listed(self.stages[::-1], repr, 'stages', separator=' @ ')})"
+
+
+@dataclass(frozen=True)
+class Fix(Operator):
+    """The only Y that equals the body, where `Again` in the body stands for Y."""
+
+    body: Operator
+
+
+@dataclass(frozen=True)
+class Named(Operator):
+    name: str = field(compare=False)
+    definition: Operator
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+HERE, AGAIN = Here(), Again()
+
+
+def _drawn(law: Distribution, term: Callable[[Scalar], Operator]) -> Operator:
+    atoms, weights = (column.values() for column in law.masses)
+    return Mix(tuple(zip(weights, map(term, atoms), strict=True)))
+
+
+def as_operator(value: object, place: str) -> Operator:
+    """Read a term. A number or a distribution is the operator that always gives it."""
+    if isinstance(value, Operator):
+        return value
+    if isinstance(value, Distribution):
+        return _drawn(value, Const)
+    if not is_operand(value):
+        raise ModelError(
+            f"{place} must be a number, a distribution or a term such as t.reward + t.gamma * G, "
+            f"not {quoted(value)}"
+        )
+    return Const(read_number(value, place))
+
+
+def require_operator(value: object) -> Operator:
+    if not isinstance(value, Operator):
+        raise ModelError(f"{quoted(value)} is not an operator; make one of a function with step()")
+    return value
+
+
+def step(callback: Callback) -> Operator:
+    """Return the operator that takes one transition `t` and gives `callback(t, G)`.
+
+    `G` stands for the estimate at the next state, which is 0 once the episode has ended. The
+    callback must depend on `t` alone.
+
+    Examples:
+        >>> from exactrl import MDP
+        >>> clipped = step(lambda t, G: min(t.reward, 1) + t.gamma * G)
+        >>> clipped.apply(MDP({"x": [(1, "x", 7)]}, gamma="1/2"), 4)
+        {'x': 3}
+    """
+    if not callable(callback):
+        raise ModelError(f"step needs a function of (t, G), not {quoted(callback)}")
+    return Step(callback)
+
+
+def mix(parts: Iterable[tuple[NumberLike, Any]]) -> Operator:
+    """Return the operator that follows each part with its probability.
+
+    On values it is the weighted sum, and on distributions the mixture.
+    """
+    weighted = read_weighted(parts, "a mix", "operator")
+    terms = [(weight, as_operator(part, "a part of a mix")) for weight, part in weighted]
+    return Mix(tuple(term for term in terms if not vanishes(term[0])))
