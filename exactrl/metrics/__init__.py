@@ -10,7 +10,7 @@ from exactrl.metrics.cdf import (
     total_variation,
 )
 from exactrl.metrics.kernels import Kernel, energy, gaussian_mmd
-from exactrl.metrics.metric import Metric, ProbabilityMetric
+from exactrl.metrics.metric import Metric, ProbabilityMetric, aligned
 from exactrl.metrics.norms import Norm, SupNorm, norm, sup_norm
 from exactrl.metrics.transport import LongestMove, Transport, wasserstein
 
@@ -25,6 +25,7 @@ __all__ = [
     "TotalVariation",
     "Transport",
     "WidestCdfGap",
+    "aligned",
     "cramer",
     "energy",
     "gaussian_mmd",

@@ -12,6 +12,7 @@ from exactrl.numbers.formula import (
     Formula,
     Scalar,
     certainly,
+    denominator_of,
     expression_of,
     form,
     generator,
@@ -24,6 +25,7 @@ from exactrl.numbers.formula import (
     vanishes,
 )
 from exactrl.numbers.functions import (
+    exp,
     fingerprint,
     largest,
     power,
@@ -92,6 +94,8 @@ __all__ = [
     "cases",
     "certainly",
     "current_observer",
+    "denominator_of",
+    "exp",
     "expression_of",
     "fingerprint",
     "form",

@@ -335,6 +335,11 @@ def total(terms: Sequence[Scalar]) -> Scalar:
     return sum(terms, NOUGHT)
 
 
+def denominator_of(x: Scalar) -> Scalar:
+    """Return the polynomial below the line."""
+    return quotient(x.ring, x.denominator, x.ring.one) if isinstance(x, Formula) else ONE
+
+
 def tree_of(x: Scalar) -> sympy.Expr:
     return x.tree if isinstance(x, Formula) else rational(x)
 

@@ -1,0 +1,1 @@
+"""The vocabulary of claims: domains, relations and verdicts."""

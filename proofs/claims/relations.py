@@ -1,0 +1,162 @@
+"""What a claim returns: comparisons that remember both their sides."""
+
+from __future__ import annotations
+
+import operator
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sympy
+
+from exactrl import Distribution
+from exactrl.linear import Vector
+from exactrl.metrics import aligned
+from exactrl.numbers import quoted, read_extended
+from proofs.claims.verdicts import ClaimError, text_of
+
+_TESTS: dict[str, Callable[[Any, Any], bool]] = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
+    "==": operator.eq,
+}
+
+
+class Relation(ABC):
+    """A statement about exact numbers. `bool` decides it."""
+
+    @abstractmethod
+    def failures(self) -> Iterator[str]:
+        """Yield each comparison that makes the statement false."""
+
+    def __bool__(self) -> bool:
+        return next(self.failures(), None) is None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Compared(Relation):
+    lhs: Any
+    symbol: str
+    rhs: Any
+
+    def failures(self) -> Iterator[str]:
+        sides = (x.entries if isinstance(x, Vector) else x for x in (self.lhs, self.rhs))
+        for key, a, b in aligned(*sides):
+            if not _compare(a, self.symbol, b):
+                place = "" if key is None else f" at {quoted(key)}"
+                yield f"{text_of(a)} {self.symbol} {text_of(b)} is false{place}"
+
+    def __repr__(self) -> str:
+        return f"{text_of(self.lhs)} {self.symbol} {text_of(self.rhs)}"
+
+
+def _compare(a: Any, symbol: str, b: Any) -> bool:
+    if isinstance(a, Distribution) or isinstance(b, Distribution):
+        if symbol != "==" or type(a) is not type(b):
+            raise ClaimError("a distribution can only be tested for equality, with another one")
+        return bool(a == b)
+    x, y = read_extended(a, "the left side"), read_extended(b, "the right side")
+    if isinstance(x, float) or isinstance(y, float):
+        return _TESTS[symbol](x if isinstance(x, float) else 0, y if isinstance(y, float) else 0)
+    return _TESTS[symbol](x - y, 0)
+
+
+@dataclass(frozen=True, eq=False)
+class Truth(Relation):
+    value: bool
+
+    def failures(self) -> Iterator[str]:
+        if not self.value:
+            yield "the condition is False"
+
+
+@dataclass(frozen=True, eq=False)
+class AllOf(Relation):
+    parts: tuple[Relation, ...]
+
+    def failures(self) -> Iterator[str]:
+        for part in self.parts:
+            yield from part.failures()
+
+
+@dataclass(frozen=True, eq=False)
+class AnyOf(Relation):
+    parts: tuple[Relation, ...]
+
+    def failures(self) -> Iterator[str]:
+        found = []
+        for part in self.parts:
+            if (failure := next(part.failures(), None)) is None:
+                return
+            found.append(failure)
+        yield ", and ".join(found) or "there is no alternative"
+
+
+def as_relation(value: object) -> Relation:
+    if isinstance(value, Relation):
+        return value
+    if isinstance(value, bool | np.bool_):
+        return Truth(bool(value))
+    if isinstance(value, sympy.logic.boolalg.BooleanAtom):
+        raise ClaimError("SymPy compares by floats and can be wrong; use proofs.le(a, b) and such")
+    raise ClaimError(f"expected a relation such as proofs.le(a, b), and got {quoted(value)}")
+
+
+def le(lhs: Any, rhs: Any) -> Relation:
+    """State that lhs <= rhs. Mappings and sequences are compared entry by entry.
+
+    Examples:
+        >>> bool(le("sqrt(2) + sqrt(3)", "sqrt(10)")), bool(le({"x": 1, "y": 3}, 2))
+        (True, False)
+    """
+    return Compared(lhs, "<=", rhs)
+
+
+def lt(lhs: Any, rhs: Any) -> Relation:
+    """State that lhs < rhs."""
+    return Compared(lhs, "<", rhs)
+
+
+def ge(lhs: Any, rhs: Any) -> Relation:
+    """State that lhs >= rhs."""
+    return Compared(lhs, ">=", rhs)
+
+
+def gt(lhs: Any, rhs: Any) -> Relation:
+    """State that lhs > rhs."""
+    return Compared(lhs, ">", rhs)
+
+
+def eq(lhs: Any, rhs: Any) -> Relation:
+    """State that two numbers, distributions or mappings of them are equal."""
+    return Compared(lhs, "==", rhs)
+
+
+def _relations(given: tuple[Any, ...]) -> tuple[Relation, ...]:
+    is_collection = len(given) == 1 and isinstance(given[0], Iterable)
+    parts = given[0] if is_collection and not isinstance(given[0], str | Mapping) else given
+    return tuple(map(as_relation, parts))
+
+
+def all_of(*relations: Any) -> Relation:
+    """State that every one of the relations holds. They may come as one iterable."""
+    return AllOf(_relations(relations))
+
+
+def any_of(*relations: Any) -> Relation:
+    """State that at least one of the relations holds. They may come as one iterable."""
+    return AnyOf(_relations(relations))
+
+
+class Excluded(BaseException):
+    """The arguments do not meet a hypothesis. A claim's `except Exception` cannot swallow it."""
+
+
+def assume(condition: Relation | bool) -> None:
+    """State a hypothesis inside a claim: arguments that fail it are outside the claim."""
+    if not as_relation(condition):
+        raise Excluded("the arguments do not meet the claim's hypothesis")

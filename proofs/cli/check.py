@@ -1,0 +1,66 @@
+"""`proofs check`."""
+
+import json
+import sys
+from contextlib import redirect_stdout
+from time import perf_counter
+
+import click
+from rich.console import Console
+from rich.progress import track
+
+from exactrl import ExactRLError
+from proofs.catalog import Entry
+from proofs.cli.report import Checked, as_json, exit_code, print_table
+from proofs.cli.targets import entries_for
+from proofs.statements.statement import DEFAULT_SECONDS
+
+
+class BadInput(click.ClickException):
+    exit_code = 2
+
+
+@click.command()
+@click.argument("targets", nargs=-1, metavar="[ID or FILE.py]...")
+@click.option("--json", "wants_json", is_flag=True, help="Print a list of JSON objects.")
+@click.option("-v", "--details", is_flag=True, help="Show every derivation, axiom and witness.")
+@click.option(
+    "--seconds",
+    type=click.FloatRange(0, min_open=True),
+    default=DEFAULT_SECONDS,
+    show_default=True,
+    help="Time for each search.",
+)
+@click.option("--seed", type=int, default=0, show_default=True, help="Seed of each search.")
+def check(
+    targets: tuple[str, ...], wants_json: bool, details: bool, seconds: float, seed: int
+) -> None:
+    """Derive the catalogue, the given ids, or the statements in your files.
+
+    Exit codes: 0 all as expected, 1 refuted or not as expected, 2 bad input, 3 undecided.
+    """
+    progress = Console(stderr=True)
+    try:
+        # What a user's file prints must not get into the results.
+        with redirect_stdout(sys.stderr):
+            entries = entries_for(targets)
+            shown = track(
+                entries,
+                "Checking",
+                console=progress,
+                transient=True,
+                disable=not sys.stderr.isatty(),
+            )
+            results = [_checked(entry, seconds, seed) for entry in shown]
+    except ExactRLError as error:
+        raise BadInput(str(error)) from None
+    if wants_json:
+        click.echo(json.dumps([as_json(result) for result in results], indent=2))
+    else:
+        print_table(results, Console(width=None if sys.stdout.isatty() else 140), details)
+    sys.exit(exit_code(results))
+
+
+def _checked(entry: Entry, seconds: float, seed: int) -> Checked:
+    start = perf_counter()
+    return Checked(entry, entry.check(seconds, seed), perf_counter() - start)

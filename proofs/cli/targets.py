@@ -1,0 +1,54 @@
+"""Finding what to check: ids of the catalogue, and the statements in users' files."""
+
+import difflib
+import runpy
+import sys
+import traceback
+from collections.abc import Sequence
+from pathlib import Path
+
+from proofs.catalog import CATALOG, Entry
+from proofs.claims.verdicts import ClaimError, Status
+from proofs.statements.statement import Statement
+
+
+def entries_for(targets: Sequence[str]) -> list[Entry]:
+    if not targets:
+        return list(CATALOG.values())
+    return [entry for target in dict.fromkeys(targets) for entry in _entries(target)]
+
+
+def _entries(target: str) -> list[Entry]:
+    if target in CATALOG:
+        return [CATALOG[target]]
+    if target.lower().endswith(".py"):
+        return _from_file(Path(target))
+    near = difflib.get_close_matches(target.lower(), CATALOG)
+    hint = f"Did you mean {' or '.join(near)}?" if near else "`proofs check` alone shows the ids."
+    raise ClaimError(f"{target!r} is neither an id of the catalogue nor a .py file. {hint}")
+
+
+def _from_file(path: Path) -> list[Entry]:
+    if not path.is_file():
+        raise ClaimError(f"{path}: there is no such file")
+    # As under `python FILE.py`, the file may import its neighbours.
+    sys.path.insert(0, str(path.resolve().parent))
+    try:
+        names = runpy.run_path(str(path))
+    except SyntaxError as error:
+        raise ClaimError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
+    except (Exception, SystemExit) as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
+        raise ClaimError(f"{path}{''.join(lines[-1:])}: {type(error).__name__}: {error}") from None
+    found = {
+        id(value): Entry(name, value.text, Status.PROVED, value.check)
+        for name, value in reversed(names.items())
+        if isinstance(value, Statement)
+    }
+    if not found:
+        raise ClaimError(
+            f"{path} names no statement. Define one at its top level with @proofs.claim(...), "
+            "@proofs.identity() or name = proofs.contraction(...)."
+        )
+    return list(reversed(found.values()))

@@ -1,0 +1,1 @@
+"""The trusted part of the prover. It searches for nothing, and calls no solver."""

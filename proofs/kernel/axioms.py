@@ -1,0 +1,27 @@
+"""Everything that a derivation takes for granted."""
+
+from enum import Enum
+
+
+class NoRule(Exception):
+    """The kernel cannot derive this. That says nothing about whether it is true."""
+
+
+class Axiom(Enum):
+    INDUCTION = "Finite induction: on a term, on the parts of a mixture, and on steps of time."
+    PURE_CALLBACKS = "A step's callback and a metric's cost depend on their arguments alone."
+    CONVEX_POWERS = "For p >= 1, |x|^p is convex, so Jensen's and Minkowski's inequalities hold."
+    INTEGRALS = "Sums, integrals and suprema are monotone, and respect affine substitution."
+    COUPLINGS = "For a convex cost, the quantile coupling is optimal among all couplings."
+    KERNELS = "-|x - y|^a for 0 < a <= 2, and the Gaussian, are conditionally positive definite."
+    BANACH = "A contraction of a complete metric space has one fixed point, the limit of iterates."
+    MARKOV = "An expectation over paths may be taken one transition at a time."
+    LINEAR_SOLVE = "For gamma < 1, x = b + gamma P x has a solution, and the solver returns it."
+
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+def labels(axioms: frozenset[Axiom]) -> tuple[str, ...]:
+    return tuple(sorted(axiom.label for axiom in axioms))

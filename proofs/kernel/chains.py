@@ -1,0 +1,90 @@
+"""An arbitrary finite chain, on which the library's own equations become hypotheses."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from contextvars import copy_context
+
+from exactrl.numbers import NONZERO, NOUGHT, Exact, Observer, Scalar, certainly, observed
+from proofs.kernel.axioms import Axiom, NoRule
+from proofs.kernel.transitions import GAMMA
+from proofs.kernel.words import (
+    COLUMN,
+    DIVISORS,
+    NUMBER,
+    ROW,
+    SQUARE,
+    Letter,
+    Multiple,
+    ShapeError,
+    Words,
+    check_vanishes,
+)
+
+# Untrusted: given a goal and hypotheses, it proposes multiples of them to take from the goal.
+Finder = Callable[[Words, Sequence[Words]], list[Multiple]]
+
+
+class AbstractChain:
+    """Stands in for `exactrl.mdp.Chain`, with any number of states and gamma in [0, 1)."""
+
+    def __init__(self, episodic: bool, find: Finder) -> None:
+        self.P = Words.of(Letter("P", SQUARE))
+        self.h = Words.of(Letter("h", ROW))
+        self.r = Words.of(Letter("r", COLUMN))
+        self.ones = Words.of(Letter("1", COLUMN))
+        self.gamma = Exact(GAMMA)
+        self.axioms: frozenset[Axiom] = frozenset()
+        self._find = find
+        self._hypotheses = [self.h @ self.ones - 1]
+        if not episodic:
+            self._hypotheses.append(self.P @ self.ones - self.ones)
+
+    def settle(self, update: Callable[[Words], Words]) -> Words:
+        """Return a new letter, of which all that is known is that the update leaves it alone."""
+        for shape in (COLUMN, ROW):
+            unknown = Words.of(Letter(f"x{len(self._hypotheses)}", shape))
+            with suppress(ShapeError):
+                equation = unknown - update(unknown)
+                self._require_solvable(unknown, equation)
+                self._hypotheses.append(equation)
+                self.axioms |= {Axiom.LINEAR_SOLVE}
+                return unknown
+        raise NoRule("the update fits neither a row nor a column")
+
+    def _require_solvable(self, unknown: Words, equation: Words) -> None:
+        """Contradictory hypotheses would prove anything, so the form must be the axiom's."""
+        [(letter,)] = unknown.terms
+        moved = unknown @ self.P if unknown.shape == ROW else self.P @ unknown
+        rest = equation - (unknown - GAMMA * moved)
+        if any(letter in word for word in rest.terms):
+            raise NoRule("the library's update is not of the form b + gamma P x")
+
+    def prove(self, differences: Callable[[], Sequence[Words]]) -> frozenset[Axiom]:
+        """Show that all the function returns is zero. Return the axioms, or raise `NoRule`."""
+        observer, context = Observer(), copy_context()
+        context.run(DIVISORS.set, self._value_of)
+
+        def run() -> Sequence[Words]:
+            with observed(observer):
+                return differences()
+
+        goals = context.run(run)
+        if observer.escapes:
+            raise NoRule(f"the identity depends on {observer.escapes[0]}")
+        for goal in goals:
+            self._require_zero(goal)
+        return self.axioms
+
+    def _require_zero(self, goal: Words) -> None:
+        check_vanishes(goal, self._hypotheses, self._find(goal, self._hypotheses))
+
+    def _value_of(self, number: Words) -> Scalar:
+        """Return the non-zero constant that a product of matrices is shown to equal."""
+        rest = number
+        for multiple in self._find(number, self._hypotheses):
+            rest -= multiple.expanded(self._hypotheses)
+        value = rest.terms.get((), NOUGHT)
+        self._require_zero(number - value)
+        if number.shape != NUMBER or not certainly(value, NONZERO):
+            raise NoRule("a divisor is not shown to differ from zero")
+        return value

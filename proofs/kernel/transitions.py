@@ -1,0 +1,43 @@
+"""An arbitrary transition of an arbitrary MDP."""
+
+from collections.abc import Callable
+from enum import Enum
+from typing import TypeVar
+
+import sympy
+
+import exactrl as rl
+from exactrl.numbers import Scalar, cases, generator
+from exactrl.operators import Transition
+from proofs.kernel.axioms import NoRule
+
+Value = TypeVar("Value")
+
+GAMMA: Scalar = generator(rl.gamma)
+
+
+class Kind(Enum):
+    """Every transition is of one of these kinds. The values are `self_loop` and `terminal`."""
+
+    LOOP = (True, False)
+    MOVE = (False, False)
+    END = (False, True)
+
+
+def on_every_transition(
+    kind: Kind, function: Callable[[Transition], Value]
+) -> tuple[list[Value], sympy.Symbol]:
+    """Return the function's result in every case, and the symbol that stands for the reward."""
+    # The symbol is new each time, since the rewards of different transitions are unrelated.
+    reward = sympy.Dummy("R", real=True)
+    try:
+        found = list(cases(lambda: function(Transition(generator(reward), GAMMA, *kind.value))))
+    except (NoRule, RecursionError):
+        raise
+    except Exception as error:
+        name = type(error).__name__
+        raise NoRule(f"on an arbitrary transition, the step raises {name}: {error}") from error
+    for case in found:
+        if case.escapes:
+            raise NoRule(f"the step depends on {case.escapes[0]}")
+    return [case.result for case in found], reward

@@ -1,0 +1,1 @@
+"""Untrusted provers: they look for what the kernel accepts, and for witnesses."""

@@ -1,0 +1,1 @@
+"""Untrusted search for counterexamples. Exact arithmetic confirms each one."""

@@ -1,0 +1,86 @@
+"""The statement that an operator multiplies distances by at most a given factor."""
+
+from typing import Any
+
+import exactrl as rl
+from exactrl.metrics import ProbabilityMetric
+from exactrl.numbers import (
+    NONNEGATIVE,
+    Exact,
+    NumberLike,
+    certainly,
+    read_number,
+    show,
+    substituted,
+)
+from proofs.claims import domains
+from proofs.claims.relations import Relation, le
+from proofs.claims.verdicts import Status, Verdict
+from proofs.kernel.axioms import NoRule, labels
+from proofs.provers.moduli import require_setting, scope_of, upper_bound
+from proofs.statements.claims import Claim
+from proofs.statements.statement import DEFAULT_SECONDS, Statement
+
+
+class Contraction(Statement):
+    def __init__(
+        self,
+        operator: rl.Operator,
+        metric: rl.Metric,
+        factor: NumberLike,
+        on: rl.MDP | None,
+        policy: Any,
+    ) -> None:
+        require_setting(operator, metric, on, policy)
+        self._operator, self._metric, self._on, self._policy = operator, metric, on, policy
+        self._factor = read_number(factor, "the factor", on)
+        if on is not None:
+            self._factor = substituted(self._factor, rl.gamma, on.discount)
+        self.text = f"{operator!r} has modulus at most {show(self._factor)} in {metric!r}"
+
+    def check(self, seconds: float = DEFAULT_SECONDS, seed: int = 0) -> Verdict:
+        try:
+            bound = upper_bound(self._operator, self._metric, self._on, self._policy)
+        except NoRule as error:
+            return self._search_instead(str(error), seconds, seed)
+        derived = f"{self._operator!r} has modulus at most {show(bound.factor)} in {self._metric!r}"
+        if not certainly(self._factor - bound.factor, NONNEGATIVE):
+            return self._search_instead(f"the rules show only that {derived}", seconds, seed)
+        scope, axioms = scope_of(self._on), labels(bound.axioms)
+        return Verdict(Status.PROVED, scope, self._on is None, axioms, reason=derived)
+
+    def search(
+        self, seconds: float = DEFAULT_SECONDS, seed: int = 0, evaluations: int | None = None
+    ) -> Verdict:
+        on_laws = isinstance(self._metric, ProbabilityMetric)
+        estimates = domains.return_functions() if on_laws else domains.value_functions()
+        models, policies = domains.mdps(rewards="(-oo, oo)", episodic=True), domains.policies()
+        if self._on is not None:
+            models, policies = domains.one_of([self._on]), domains.one_of([self._policy])
+        arguments = {"mdp": models, "pi": policies, "u": estimates, "v": estimates}
+        return Claim(self._instance, arguments).search(seconds, seed, evaluations)
+
+    def _instance(self, mdp: rl.MDP, pi: Any, u: Any, v: Any) -> Relation:
+        factor = self._factor if self._on else substituted(self._factor, rl.gamma, mdp.discount)
+        images = (self._operator.apply(mdp, w, pi) for w in (u, v))
+        return le(self._metric(*images), Exact(factor) * self._metric(u, v))
+
+
+def contraction(
+    operator: rl.Operator,
+    metric: rl.Metric,
+    factor: NumberLike = rl.gamma,
+    on: rl.MDP | None = None,
+    policy: Any = None,
+) -> Statement:
+    """State that d(Tu, Tv) <= factor * d(u, v), on all finite MDPs or `on` a given one.
+
+    In the factor, gamma is the MDP's discount.
+
+    Examples:
+        >>> contraction(rl.bellman, rl.cramer, "sqrt(gamma)").check().status
+        'proved'
+        >>> contraction(rl.bellman, rl.cramer, "gamma").check().status
+        'refuted'
+    """
+    return Contraction(operator, metric, factor, on, policy)

@@ -1,0 +1,124 @@
+"""Identities between values and visitations, at every number of states."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from typing import Any
+
+import exactrl as rl
+from exactrl.linear import Vector
+from exactrl.mdp import Chain, state_values, visit_counts, visit_shares
+from exactrl.numbers import Exact, Table, read_number
+from proofs.claims import domains
+from proofs.claims.relations import AllOf, Compared, Excluded, Relation, as_relation
+from proofs.claims.verdicts import ClaimError, Status, Verdict
+from proofs.kernel.axioms import NoRule, labels
+from proofs.kernel.chains import AbstractChain
+from proofs.kernel.words import Words
+from proofs.provers.cofactors import find_cofactors
+from proofs.provers.moduli import ALL_MDPS
+from proofs.statements.claims import Claim
+from proofs.statements.statement import DEFAULT_SECONDS, Statement, first_line
+
+_TRIALS_ON_NUMBERS = 60
+
+
+class Symbols:
+    """What an identity is written in. Rows go to the left of `@`, and columns to the right.
+
+    Attributes:
+        P, gamma: The policy's transition matrix, and the discount.
+        h, n, mu: Rows: the start law, the visitations and the on-policy distribution.
+        r, V, ones: Columns: the expected rewards, the values, and all ones.
+    """
+
+    def __init__(self, chain: Any) -> None:
+        self._chain = chain
+        self.P, self.h, self.r, self.ones = chain.P, chain.h, chain.r, chain.ones
+        self.gamma = Exact(read_number(chain.gamma))
+
+    @cached_property
+    def V(self) -> Any:
+        return state_values(self._chain)
+
+    @cached_property
+    def n(self) -> Any:
+        return visit_counts(self._chain)
+
+    @cached_property
+    def mu(self) -> Any:
+        return visit_shares(self._chain, self.n)
+
+
+class _Numbers(Symbols):
+    """The same names on one MDP, taken from the functions that users call."""
+
+    def __init__(self, mdp: rl.MDP, policy: Any) -> None:
+        super().__init__(Chain.of(mdp, policy))
+        self.V = _vector(rl.value(mdp, policy))
+        self.n = _vector(rl.visitations(mdp, policy))
+        self.mu = _vector(rl.on_policy_distribution(mdp, policy))
+
+
+def _vector(table: Table) -> Vector:
+    return Vector([table.stored(state) for state in table])
+
+
+class Identity(Statement):
+    def __init__(self, function: Callable[[Symbols], Any], episodic: bool) -> None:
+        self._function, self._episodic, self.text = function, episodic, first_line(function)
+
+    def check(self, seconds: float = DEFAULT_SECONDS, seed: int = 0) -> Verdict:
+        chain = AbstractChain(self._episodic, find_cofactors)
+        try:
+            axioms = chain.prove(lambda: list(_differences(self._function(Symbols(chain)))))
+        except NoRule as error:
+            return self._search_instead(str(error), seconds, seed)
+        except (Exception, Excluded) as error:
+            cause = f"on abstract matrices it raises {type(error).__name__}: {error}"
+            return self._search_instead(cause, seconds, seed)
+        # These runs prove nothing. They catch a solver that does not solve its equations.
+        on_numbers = self.search(seconds, seed, _TRIALS_ON_NUMBERS)
+        if on_numbers.status == Status.REFUTED or on_numbers.faulty:
+            return on_numbers
+        scope = ALL_MDPS + ("" if self._episodic else ", no episode ends")
+        reason = f"{self.text}: a combination of the library's own equations"
+        return Verdict(Status.PROVED, scope, True, labels(axioms), reason=reason)
+
+    def search(
+        self, seconds: float = DEFAULT_SECONDS, seed: int = 0, evaluations: int | None = None
+    ) -> Verdict:
+        models = domains.mdps(states=4, rewards="(-oo, oo)", episodic=self._episodic)
+        instance = Claim(
+            lambda mdp, pi: self._function(_Numbers(mdp, pi)),
+            {"mdp": models, "pi": domains.policies()},
+        )
+        return instance.search(seconds, seed, evaluations)
+
+
+def _differences(result: object) -> Iterator[Words]:
+    relation: Relation = as_relation(result)
+    if isinstance(relation, AllOf):
+        for part in relation.parts:
+            yield from _differences(part)
+    elif isinstance(relation, Compared) and relation.symbol == "==":
+        yield Words.of(relation.lhs) - relation.rhs
+    else:
+        raise NoRule("an identity must be made of eq and all_of")
+
+
+def identity(episodic: bool = True) -> Callable[[Callable[[Symbols], Any]], Statement]:
+    """Turn a function of `Symbols` into a statement about every finite MDP with gamma < 1.
+
+    With `episodic=False` it is only about those in which no episode ends.
+
+    Examples:
+        >>> import proofs
+        >>> @identity()
+        ... def visits_price_rewards(c):
+        ...     return proofs.eq(c.n @ c.r, c.h @ c.V)
+        >>> visits_price_rewards.check().status
+        'proved'
+    """
+    if not isinstance(episodic, bool):
+        raise ClaimError("write @proofs.identity(), with its brackets")
+    return lambda function: Identity(function, episodic)
