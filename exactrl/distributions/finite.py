@@ -11,7 +11,7 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.distributions import masses
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.masses import Image, Masses
 from exactrl.errors import ModelError, Undecided
 from exactrl.numbers import (
     NOUGHT,
@@ -162,8 +162,7 @@ class Distribution(HoldsNumbers):
         return Distribution.of(masses.merged(images_read, weights))
 
     def _affine(self, shift: Scalar, scale: Scalar) -> Distribution:
-        atoms, weights = masses.shifted(self._masses, shift, scale)
-        return Distribution.of(Masses(atoms.reduced(is_sorted=True), weights))
+        return Distribution.of(masses.mixed([(ONE, Image(self._masses, shift, scale))]))
 
     def __add__(self, other: Distribution | NumberLike) -> Distribution:
         if isinstance(other, Distribution):
@@ -275,7 +274,7 @@ def mixture(parts: Iterable[tuple[NumberLike, Distribution | NumberLike]]) -> Di
     """
     weighted = read_weighted(parts, "a mixture", "distribution")
     read = Reader(weighted)
-    return Distribution.of(masses.mixed([(w, as_masses(law, read)) for w, law in weighted]))
+    return Distribution.of(masses.mixed([(w, Image(as_masses(law, read))) for w, law in weighted]))
 
 
 def as_masses(law: Distribution | NumberLike, read: Reader, place: str = "") -> Masses:

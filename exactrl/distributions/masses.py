@@ -1,14 +1,17 @@
 """The algorithms on point masses. They add, multiply and compare, and nothing else."""
 
 from collections.abc import Sequence
+from math import lcm
 from typing import NamedTuple
 
 import numpy as np
+from flint import fmpq
 
-from exactrl.numbers import NOUGHT, ONE, Column, Scalar, vanishes
+from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.column import Array
 from exactrl.size_limits import require_within
 
+_FEW_ATOMS = 100
 _ZERO, _UNIT = Column.of([NOUGHT]), Column.of([ONE])
 
 
@@ -21,6 +24,9 @@ class Masses(NamedTuple):
 
     atoms: Column
     weights: Column
+
+
+ORIGIN = Masses(_ZERO, _UNIT)
 
 
 def point(x: Scalar) -> Masses:
@@ -39,24 +45,44 @@ def merged(atoms: Column, weights: Column) -> Masses:
     return Masses(atoms.take(order).reduced(is_sorted=True), weights.reduced())
 
 
-def shifted(law: Masses, shift: Scalar, scale: Scalar) -> Masses:
-    """Return the law of shift + scale * Z."""
-    if vanishes(scale):
-        return point(shift)
-    atoms = law.atoms.affine(shift, scale)
-    if not (atoms.is_rational and law.atoms.is_rational):
-        return merged(atoms, law.weights)
-    if len(atoms) > 1 and scale < 0:
-        backwards = slice(None, None, -1)
-        return Masses(atoms.take(backwards), law.weights.take(backwards))
-    return Masses(atoms, law.weights)
+class Image(NamedTuple):
+    """The law of shift + scale * Z, before any atom is moved."""
+
+    law: Masses
+    shift: Scalar = NOUGHT
+    scale: Scalar = ONE
 
 
-def mixed(parts: Sequence[tuple[Scalar, Masses]]) -> Masses:
-    """Return the sum of weight * law over the parts."""
-    require_within("atoms", sum([len(law.atoms) for _, law in parts]), "a mixture")
-    atoms = Column.joined([law.atoms for _, law in parts])
-    return merged(atoms, Column.joined([law.weights for _, law in parts], [w for w, _ in parts]))
+def mixed(parts: Sequence[tuple[Scalar, Image]]) -> Masses:
+    """Return the sum of weight * image over the parts."""
+    size = sum([len(image.law.atoms.numerators) for _, image in parts])
+    require_within("atoms", size, "a mixture")
+    if size <= _FEW_ATOMS and (pooled := _mixed_in_a_dict(parts)):
+        return pooled
+    atoms = Column.joined([law.atoms.affine(shift, scale) for _, (law, shift, scale) in parts])
+    return merged(atoms, Column.joined([image.law.weights.affine(NOUGHT, w) for w, image in parts]))
+
+
+def _mixed_in_a_dict(parts: Sequence[tuple[Scalar, Image]]) -> Masses | None:
+    """Mix a few rational atoms, where each call to NumPy would cost more than all the sums."""
+    rows, below, whole = [], 1, 1
+    for w, ((atoms, weights), shift, scale) in parts:
+        if not (isinstance(w, fmpq) and isinstance(shift, fmpq) and isinstance(scale, fmpq)):
+            return None
+        if atoms.bound is None or weights.bound is None:
+            return None
+        if w:
+            units = int(shift.q), int(scale.q) * atoms.denominator, int(w.q) * weights.denominator
+            below, whole = lcm(below, units[0], units[1]), lcm(whole, units[2])
+            rows.append((int(shift.p), int(scale.p), int(w.p), units, atoms, weights))
+    pooled: dict[int, int] = {}
+    for a, b, c, units, atoms, weights in rows:
+        a, b, c = a * (below // units[0]), b * (below // units[1]), c * (whole // units[2])
+        for x, p in zip(atoms.numerators.tolist(), weights.numerators.tolist(), strict=True):
+            atom = a + b * x
+            pooled[atom] = pooled.get(atom, 0) + c * p
+    order = sorted(pooled)
+    return Masses(Column.over(order, below), Column.over([pooled[x] for x in order], whole))
 
 
 def difference(first: Masses, second: Masses) -> Masses:

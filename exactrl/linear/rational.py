@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import reduce
+from typing import Any
 
 from flint import fmpq, fmpq_mat, fmpz
 
@@ -9,6 +10,7 @@ from exactrl.errors import Undefined
 from exactrl.linear.reconstruction import Fractions
 from exactrl.linear.refinement import most_recurrent, refine
 from exactrl.numbers import NOUGHT, ONE
+from exactrl.numbers.deferred import Deferred, in_lowest_terms
 
 Rows = Sequence[Mapping[int, fmpq]]
 Sides = Sequence[Sequence[fmpq]]
@@ -22,14 +24,14 @@ def singular() -> Undefined:
     return Undefined("the linear equations have no solution, or more than one")
 
 
-def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[list[fmpq]]:
+def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[Sequence[Any]]:
     """Return, for each side b, the only x with x = b + scale * rows x. The scale is not zero."""
     size = len(rows)
     if size > _MOST_DENSE_UNKNOWNS and sum(map(len, rows)) < _LEAST_DENSE_SHARE * size**2:
         found = refine(rows, scale, sides) or _refine_all_but_one(rows, scale, sides)
         if found:
-            return [[fmpq(x, below) for x in numerators] for numerators, below in found]
-    return _solve_dense(rows, scale, sides)
+            return [Deferred(in_lowest_terms(*fractions)) for fractions in found]
+    return [*_solve_dense(rows, scale, sides)]
 
 
 def dense_matrix(rows: Rows) -> fmpq_mat:

@@ -1,5 +1,7 @@
 """Solving a sparse system x = b + s A x, one strongly connected component at a time."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any
@@ -8,12 +10,13 @@ from exactrl.linear.components import components
 from exactrl.linear.polynomial import require_nonzero, solve_polynomial
 from exactrl.linear.rational import solve_rational
 from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, vanishes
+from exactrl.numbers.deferred import Deferred
 from exactrl.numbers.formula import inverse_of_nonzero
 
 Row = Mapping[int, Scalar]
 
 
-def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> list[Scalar]:
+def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> Sequence[Scalar]:
     """Return the only x with x = constants + scale * rows x, or raise `Undefined`.
 
     With symbols, the answer holds wherever the system is not singular.
@@ -30,14 +33,15 @@ def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> li
     # An explicit zero would join components. `all` is quick, but would compare a formula.
     if has_formulas or not all(entries):
         rows = [{j: x for j, x in row.items() if isinstance(x, Formula) or x} for row in rows]
-    solution: list[Scalar] = [NOUGHT] * len(rows)
+    solution: list[Any] = [NOUGHT] * len(rows)
+    deferred, is_deferred = Deferred(solution), False
 
     def known_part(i: int) -> Scalar:
         """The right side of equation i while the unknowns of its component are still zero."""
         ahead: Scalar = NOUGHT
         for j, entry in rows[i].items():
             if solution[j] is not NOUGHT:
-                ahead += entry * solution[j]
+                ahead += entry * (deferred[j] if is_deferred else solution[j])
         return constants[i] + scale * ahead
 
     for members in components(rows):
@@ -56,12 +60,14 @@ def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> li
         local = {i: place for place, i in enumerate(members)}
         block = [{local[j]: x for j, x in rows[i].items() if j in local} for i in members]
         values = _solve_component(block, scale, list(map(known_part, members)), has_formulas)
+        if isinstance(values, Deferred):
+            values, is_deferred = values.held, True
         for i, value in zip(members, values, strict=True):
             solution[i] = value
-    return solution
+    return deferred if is_deferred else solution
 
 
-def _solve_component(rows: Any, scale: Any, constants: Any, has_formulas: bool) -> list[Scalar]:
+def _solve_component(rows: Any, scale: Any, constants: Any, has_formulas: bool) -> Sequence[Scalar]:
     if has_formulas:
-        return list(solve_polynomial(rows, scale, constants))
-    return list(solve_rational(rows, scale, [constants])[0])
+        return solve_polynomial(rows, scale, constants)
+    return solve_rational(rows, scale, [constants])[0]

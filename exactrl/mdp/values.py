@@ -92,6 +92,8 @@ def _one_infinity(infinities: set[float], state: object, action: object = None) 
 def _values(mdp: MDP, policy: list[Weights], horizon: NumberLike) -> Sequence[Scalar | float]:
     chain = Chain.under(mdp, policy, horizon)
     endless = chain.endless_classes()
+    if not endless:
+        return state_values(chain).entries  # type: ignore[no-any-return]
     stopped = chain.stopped_at(x for members in endless for x in members)
     values: list[Scalar | float] = list(state_values(stopped).entries)
     for members in endless:

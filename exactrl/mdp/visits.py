@@ -1,6 +1,7 @@
 """How often a policy visits each state and takes each action."""
 
 import math
+from collections.abc import Sequence
 
 from exactrl.errors import Undefined
 from exactrl.linear import Vector
@@ -70,10 +71,10 @@ def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -
     return mdp.by_action(entries)
 
 
-def _counts(chain: Chain) -> list[Scalar | float]:
+def _counts(chain: Chain) -> Sequence[Scalar | float]:
     endless = chain.endless_classes()
     entered = visit_counts(chain.stopped_at(x for members in endless for x in members)).entries
-    counts: list[Scalar | float] = list(entered)
+    counts = list(entered) if endless else entered
     for members in endless:
         if not all(vanishes(entered[x]) for x in members):
             for x in members:

@@ -16,7 +16,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exactrl.numbers import functions
-from exactrl.numbers.formula import NOUGHT, Formula, Scalar, form, is_constant, total, vanishes
+from exactrl.numbers.formula import Formula, Scalar, form, is_constant, total, vanishes
 from exactrl.size_limits import require_within
 
 Array = NDArray[Any]
@@ -39,9 +39,17 @@ class Column:
         shared = _shared({q for _, q in fractions}, len(values))
         if shared is None or len(fractions) < len(values):
             return Column(_objects(values), 1, None)
-        numerators = [p * (shared // q) for p, q in fractions]
+        return Column.over([p * (shared // q) for p, q in fractions], shared)
+
+    @staticmethod
+    def over(numerators: list[int], denominator: int) -> Column:
+        """Return the column of these numerators, in lowest terms."""
+        common = math.gcd(denominator, *numerators)
+        if common > 1:
+            numerators, denominator = [n // common for n in numerators], denominator // common
         bound = max(max(numerators), -min(numerators)) if numerators else 0
-        return Column(np.array(numerators, np.int64 if bound < _INT64 else object), shared, bound)
+        kind = np.int64 if bound < _INT64 else object
+        return Column(np.array(numerators, kind), denominator, bound)
 
     @staticmethod
     def of_integers(numerators: Array, denominator: int = 1) -> Column:
@@ -49,10 +57,8 @@ class Column:
         return Column(numerators.astype(np.int64 if bound < _INT64 else object), denominator, bound)
 
     @staticmethod
-    def joined(columns: Sequence[Column], factors: Sequence[Scalar] = ()) -> Column:
-        """Return the columns one after another, each times its factor if there are any."""
-        if factors:
-            columns = [c.affine(NOUGHT, factor) for c, factor in zip(columns, factors, strict=True)]
+    def joined(columns: Sequence[Column]) -> Column:
+        """Return the columns one after another."""
         denominator = _shared({c.denominator for c in columns}, sum(map(len, columns)))
         if denominator is None or None in [c.bound for c in columns]:
             return Column(np.concatenate([column._scalars() for column in columns]), 1, None)
@@ -231,14 +237,13 @@ class Column:
             return Column.of(self.values())
         numerators = self.numerators
         sample = numerators[:_FEW].tolist()
-        common = math.gcd(self.denominator, *sample)
         if len(numerators) <= _FEW:
-            bound = max(max(sample), -min(sample)) if sample else 0
-        else:
-            if common > 1:
-                common = math.gcd(common, int(np.gcd.reduce(numerators)))
-            extremes = numerators[[0, -1]] if is_sorted else numerators
-            bound = max(int(extremes.max()), -int(extremes.min()))
+            return Column.over(sample, self.denominator)
+        common = math.gcd(self.denominator, *sample)
+        if common > 1:
+            common = math.gcd(common, int(np.gcd.reduce(numerators)))
+        extremes = numerators[[0, -1]] if is_sorted else numerators
+        bound = max(int(extremes.max()), -int(extremes.min()))
         if common > 1 and bound:
             numerators, bound = numerators // common, bound // common
         if bound < _INT64:

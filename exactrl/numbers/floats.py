@@ -13,13 +13,13 @@ from exactrl.numbers.observers import report_escape
 Float = float | np.floating[Any]
 
 ULPS = 8
-# The largest denominator that is guessed, by the size of the float in bytes.
-_LARGEST_DENOMINATOR = {2: 10, 4: 10**3, 8: 10**6}
+# By the size of a float in bytes: the digits that it keeps, and the largest denominator guessed.
+_PRECISION = {2: (3, 10), 4: (6, 10**3), 8: (15, 10**6)}
 
 
 def epsilon(x: Float) -> fmpq:
     """Return the relative spacing of floats of this type."""
-    return _exactly(np.finfo(_narrowed(x).dtype).eps)
+    return fmpq(1, 2 ** int(np.finfo(_narrowed(x).dtype).nmant))
 
 
 def from_float(x: Float) -> fmpq:
@@ -32,16 +32,18 @@ def from_float(x: Float) -> fmpq:
     x = _narrowed(x)
     if not math.isfinite(x):
         raise NumberError(f"{x} is not a finite number")
-    decimal = Decimal(np.format_float_scientific(x, unique=True, trim="-"))
+    decimal = Decimal(repr(float(x)) if x.itemsize == 8 else np.format_float_scientific(x))
     printed = fmpq(*decimal.as_integer_ratio())
-    is_short = len(decimal.as_tuple().digits) <= np.finfo(x.dtype).precision
+    digits, largest_denominator = _PRECISION[x.itemsize]
+    is_short = len(decimal.as_tuple().digits) <= digits
     # Floats of large size are so far apart that some other fraction always fits.
-    if printed.q == 1 or (is_short and printed.q <= _LARGEST_DENOMINATOR[8]):
+    if printed.q == 1 or (is_short and printed.q <= _PRECISION[8][1]):
         return printed
-    centre, radius = abs(_exactly(x)), ULPS * _exactly(np.spacing(abs(x)))
-    if centre > radius:
-        simplest = simplest_between(centre - radius, centre + radius)
-        if simplest.q <= _LARGEST_DENOMINATOR[x.itemsize]:
+    top, bottom = float(np.spacing(abs(x))).as_integer_ratio()
+    units = int(abs(float(x)) / (top / bottom))
+    if units > ULPS:
+        window = ((units - ULPS) * top, bottom), ((units + ULPS) * top, bottom)
+        if (simplest := _simplest(*window, largest_denominator)) is not None:
             return simplest if x > 0 else -simplest
     if not is_short:
         report_escape(f"the rounded float {x}")
@@ -49,20 +51,26 @@ def from_float(x: Float) -> fmpq:
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:
-    """Return the fraction of least denominator in [low, high], by continued fractions."""
-    quotients = []
-    while low.ceil() > high:
-        quotients.append(whole := low.floor())
-        low, high = 1 / (high - whole), 1 / (low - whole)
-    result = fmpq(low.ceil())
-    for whole in reversed(quotients):
-        result = whole + 1 / result
-    return result
+    """Return a fraction of least denominator in [low, high]."""
+    found = _simplest((int(low.p), int(low.q)), (int(high.p), int(high.q)), int(low.q))
+    assert found is not None
+    return found
+
+
+def _simplest(low: tuple[int, int], high: tuple[int, int], largest_denominator: int) -> fmpq | None:
+    """Follow the continued fraction that the two ends share, until an integer lies between them."""
+    (a, b), (c, d) = low, high
+    p, q, earlier_p, earlier_q = 1, 0, 0, 1
+    while True:
+        whole = -(-a // b)
+        if whole * q + earlier_q > largest_denominator:
+            return None
+        if whole * d <= c:
+            return fmpq(whole * p + earlier_p, whole * q + earlier_q)
+        whole -= 1
+        p, q, earlier_p, earlier_q = whole * p + earlier_p, whole * q + earlier_q, p, q
+        a, b, c, d = d, c - whole * d, b, a - whole * b
 
 
 def _narrowed(x: Float) -> np.floating[Any]:
     return x if isinstance(x, np.float16 | np.float32) else np.float64(x)
-
-
-def _exactly(x: Float) -> fmpq:
-    return fmpq(*float(x).as_integer_ratio())

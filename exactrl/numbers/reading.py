@@ -169,6 +169,8 @@ def read_extended(value: NumberLike, place: str = "", *context: object) -> Scala
 
 def read_count(value: NumberLike, place: str, least: int = 0) -> int:
     """Read a whole number of at least `least`."""
+    if type(value) is int and value >= least:
+        return value
     x = read_number(value, place)
     count = functions.whole_number(x)
     if count is None or count < least:

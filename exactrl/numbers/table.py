@@ -8,10 +8,12 @@ from typing import Any
 from flint import fmpq
 
 from exactrl.errors import NumberError, UnknownKey
+from exactrl.numbers.deferred import Coprime, Deferred
 from exactrl.numbers.display import listed, quoted
 from exactrl.numbers.exact import publish
 from exactrl.numbers.formula import Formula, Scalar
 from exactrl.numbers.functions import fingerprint, show
+from exactrl.numbers.observers import wants_exact
 from exactrl.numbers.reading import HoldsNumbers, read_extended
 
 _NUMBERS = (fmpq, Formula, float)
@@ -35,6 +37,10 @@ class Table(Mapping[Any, Any], HoldsNumbers):
             raise UnknownKey(f"there is no entry for {quoted(key)}; the keys are {keys}") from None
 
     def __getitem__(self, key: Hashable) -> Any:
+        if isinstance(self._entries, Deferred) and key in self._places and not wants_exact():
+            held = self._entries.held[self._places[key]]
+            if isinstance(held, Coprime):
+                return held.expression()
         entry = self.stored(key)
         return publish(entry) if isinstance(entry, _NUMBERS) else entry
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from exactrl.distributions import Distribution
 from exactrl.distributions.finite import as_masses
+from exactrl.distributions.masses import Image
 from exactrl.errors import ExactRLError, ModelError
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
@@ -32,7 +33,7 @@ def apply(
     entries = []
     for key, entry in given.items():
         try:
-            entries.append(as_masses(entry, read) if are_laws else read(entry))
+            entries.append(Image(as_masses(entry, read)) if are_laws else read(entry))
         except ExactRLError as error:
             raise type(error)(f"the estimate at {quoted(key)}: {error}") from None
     by_action = by_action or keyed_by_action
@@ -40,7 +41,7 @@ def apply(
         field = interpret(operator, reading, reading.field_of(entries))
         results = reading.entries(field, dynamics.pairs if by_action else dynamics.places)
     if are_laws:
-        results = [Distribution.of(law) for law in results]
+        results = [Distribution.of(image.law) for image in results]
     return mdp.by_action(results) if by_action else mdp.by_state(results)
 
 

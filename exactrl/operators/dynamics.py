@@ -1,7 +1,9 @@
 """Reading terms on a given MDP and policy."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Hashable, Sequence
-from functools import cache, cached_property
+from functools import cached_property
 
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
@@ -36,7 +38,7 @@ class Dynamics:
     def pairs(self) -> list[Place]:
         return [(x, a) for x, choices in enumerate(self.mdp.choices) for a in range(len(choices))]
 
-    @property
+    @cached_property
     def places(self) -> Sequence[Place]:
         """Where an estimate has its entries."""
         return self.pairs if self.keyed_by_action else range(len(self.mdp.states))
@@ -45,7 +47,13 @@ class Dynamics:
         """Return the function that lists the branches of a step from each place."""
         if id(callback) not in self._memory:
             terms: dict[Hashable, Operator] = {}
-            listing = cache(lambda place: self._branches(callback, place, terms))
+            known: dict[Place, list[Branch]] = {}
+
+            def listing(place: Place) -> list[Branch]:
+                if place not in known:
+                    known[place] = self._branches(callback, place, terms)
+                return known[place]
+
             self._memory[id(callback)] = callback, listing
         return self._memory[id(callback)][1]
 

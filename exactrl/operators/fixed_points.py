@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from exactrl.distributions import Distribution, masses
+from exactrl.distributions import Distribution
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.mdp import MDP
 from exactrl.mdp.policies import PolicyLike
@@ -60,8 +60,8 @@ def _laws_with_means(
         )
     # The operator sees only means, so any estimate with the right ones goes to the fixed point.
     reading = LawReading(dynamics)
-    image = interpret(operator, reading, reading.field_of([masses.point(x) for x in means]))
-    return [Distribution.of(law) for law in reading.entries(image, dynamics.places)]
+    image = interpret(operator, reading, reading.field_of(list(map(reading.constant, means))))
+    return [Distribution.of(x.law) for x in reading.entries(image, dynamics.places)]
 
 
 class _NotingMeans(ValueReading):

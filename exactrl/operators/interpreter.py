@@ -1,5 +1,7 @@
 """The one interpreter of terms. A `Reading` says what the terms are to mean."""
 
+from __future__ import annotations
+
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any, Generic, TypeVar

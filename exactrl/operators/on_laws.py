@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 
 from exactrl.distributions import Distribution, masses
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.masses import Image
 from exactrl.errors import NoClosedForm
 from exactrl.linear import components
 from exactrl.mdp import Chain
-from exactrl.numbers import NOUGHT, Scalar
+from exactrl.numbers import NOUGHT, ONE, Scalar, vanishes
 from exactrl.operators.census import refuse_if_too_many_atoms
 from exactrl.operators.dynamics import Dynamics, ModelReading, Place
 from exactrl.operators.interpreter import Field
@@ -17,51 +17,55 @@ from exactrl.size_limits import current_limit, require_within
 _FEW_ATOMS = 2000
 
 
-class LawReading(ModelReading[Masses]):
+class LawReading(ModelReading[Image]):
     def __init__(self, dynamics: Dynamics) -> None:
         super().__init__(dynamics)
         self._atoms_before = self._atoms = 1
         self._has_counted_ahead = False
 
-    def constant(self, value: Scalar) -> Masses:
-        return masses.point(value)
+    def constant(self, value: Scalar) -> Image:
+        return Image(masses.ORIGIN, value)
 
-    def affine(self, shift: Scalar, scale: Scalar, x: Masses) -> Masses:
-        return masses.shifted(x, shift, scale)
+    def affine(self, shift: Scalar, scale: Scalar, x: Image) -> Image:
+        if vanishes(scale):
+            return self.constant(shift)
+        return Image(x.law, shift + scale * x.shift, scale * x.scale)
 
-    def mix(self, parts: Sequence[tuple[Scalar, Masses]]) -> Masses:
-        return masses.mixed(parts)
+    def mix(self, parts: Sequence[tuple[Scalar, Image]]) -> Image:
+        return Image(masses.mixed(parts))
 
-    def mean(self, x: Masses) -> Masses:
-        return masses.point(x.atoms.dot(x.weights))
+    def mean(self, x: Image) -> Image:
+        return self.constant(x.shift + x.scale * x.law.atoms.dot(x.law.weights))
 
-    def entries(self, field: Field[Masses], places: Sequence[Place]) -> list[Masses]:
+    def entries(self, field: Field[Image], places: Sequence[Place]) -> list[Image]:
+        """Return the entries with their atoms moved, so that `law` is the whole of each."""
         laws, atoms = [], 0
         for place in places:
-            laws.append(field(place))
-            atoms += len(laws[-1].atoms)
+            x = field(place)
+            laws.append(x if x.shift is NOUGHT and x.scale is ONE else self.mix([(ONE, x)]))
+            atoms += len(laws[-1].law.atoms)
             require_within("atoms", atoms, "a backup")
         self._atoms_before, self._atoms = self._atoms, atoms
         return laws
 
-    def look_ahead(self, stages: Sequence[Operator], done: int, estimate: Field[Masses]) -> None:
+    def look_ahead(self, stages: Sequence[Operator], done: int, estimate: Field[Image]) -> None:
         if self._has_counted_ahead or self._atoms < _FEW_ATOMS:
             return
         # The present rate of growth only says whether a count is worth making.
         growth, room = self._atoms / self._atoms_before, current_limit("atoms") / self._atoms
         if growth > room ** (1 / (len(stages) - done)):
             self._has_counted_ahead = True
-            refuse_if_too_many_atoms(self.dynamics, stages, done, estimate)
+            refuse_if_too_many_atoms(self.dynamics, stages, done, lambda x: estimate(x).law)
 
     def fix(
-        self, body: Callable[[Field[Masses]], Field[Masses]], guess: Field[Masses] | None = None
-    ) -> Field[Masses]:
+        self, body: Callable[[Field[Image]], Field[Image]], guess: Field[Image] | None = None
+    ) -> Field[Image]:
         """Iterate. Without a cycle, each round makes one more layer of states final."""
         places = self.dynamics.places
         current = guess or self.field_of([self.constant(NOUGHT)] * len(places))
         for _ in range(self._depth() + 2):
             previous, current = current, self.as_estimate(body(current))
-            if all(Distribution.of(previous(x)) == Distribution.of(current(x)) for x in places):
+            if all(_is_same(previous(x), current(x)) for x in places):
                 return current
         raise NoClosedForm(
             "this operator looks unboundedly far ahead and the policy can go round a cycle, so "
@@ -77,3 +81,7 @@ class LawReading(ModelReading[Masses]):
             for x in members:
                 depths[x] = depth
         return max(depths)
+
+
+def _is_same(first: Image, second: Image) -> bool:
+    return Distribution.of(masses.mixed([(ONE, first)])) == Distribution.of(second.law)

@@ -66,7 +66,7 @@ class Operator:
         """
         from exactrl.operators.application import apply
 
-        return apply(self ** read_steps(times, "times"), mdp, estimate, policy, by_action)
+        return apply(self._repeated(read_steps(times, "times")), mdp, estimate, policy, by_action)
 
     def mean(self) -> Operator:
         """Return the operator whose result is the mean of this one's."""
@@ -103,7 +103,9 @@ class Operator:
         return Then(_stages(require_operator(first)) + _stages(self))
 
     def __pow__(self, times: NumberLike) -> Operator:
-        count = read_steps(times, "the power of an operator")
+        return self._repeated(read_steps(times, "the power of an operator"))
+
+    def _repeated(self, count: int) -> Operator:
         require_within("steps", count * len(_stages(self)), "a repeated operator")
         return Then(_stages(self) * count) if count else HERE
 

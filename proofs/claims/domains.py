@@ -1,5 +1,7 @@
 """The sets that a claim's arguments range over."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any

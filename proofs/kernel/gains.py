@@ -5,6 +5,8 @@ The gain of a term e at a state x is a number b such that, for all estimates U a
     D(e[U](x), e[U'](x)) <= b * sup over y of D(U(y), U'(y)).
 """
 
+from __future__ import annotations
+
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass

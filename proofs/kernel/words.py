@@ -91,7 +91,7 @@ class Words:
         return self + -Words.of(other)
 
     def __rsub__(self, other: Any) -> Words:
-        return -self + other
+        return Words.of(other) - self
 
     def __truediv__(self, divisor: Any) -> Words:
         is_product = isinstance(divisor, Words)

@@ -90,7 +90,7 @@ def modulus(
         tight=bound is not None and vanishes(bound.factor - lower),
         scope=scope_of(on),
         axioms=labels(bound.axioms) if bound else (),
-        witness=best and {"mdp": best.mdp, "pi": best.policy, "u": best.u, "v": best.v},
+        witness={"mdp": best.mdp, "pi": best.policy, "u": best.u, "v": best.v} if best else None,
         reason=reason,
     )
 

@@ -1,5 +1,7 @@
 """Making a counterexample smaller: fewer states, actions and atoms, then simpler numbers."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping
 
 from flint import fmpq

@@ -81,7 +81,7 @@ class Identity(Statement):
         if on_numbers.status == Status.REFUTED or on_numbers.faulty:
             return on_numbers
         scope = ALL_MDPS + ("" if self._episodic else ", no episode ends")
-        reason = f"{self.text}: a combination of the library's own equations"
+        reason = "it is a combination of the library's own equations"
         return Verdict(Status.PROVED, scope, True, labels(axioms), reason=reason)
 
     def search(

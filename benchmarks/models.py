@@ -1,0 +1,36 @@
+"""Seeded Markov reward processes, as {state: [(probability, next state, reward), ...]}."""
+
+from fractions import Fraction
+from random import Random
+
+_MOVES = ((0, 1), (1, 0), (0, -1), (-1, 0))
+
+
+def grid(width, holes=0.0, seed=11):
+    """A walker heads right or down and slips three times in ten; the far corner absorbs."""
+    random, table = Random(seed), {}
+    for state in range(width * width):
+        row, column = divmod(state, width)
+        reward, heading = random.randrange(10), random.randrange(2)
+        if state == width * width - 1 or (state and random.random() < holes):
+            table[state] = [(1, state, reward)]
+            continue
+        table[state] = []
+        for move, (down, right) in enumerate(_MOVES):
+            inside = 0 <= row + down < width and 0 <= column + right < width
+            chance = Fraction(7 if move == heading else 1, 10)
+            table[state].append((chance, state + inside * (down * width + right), reward))
+    return table
+
+
+def scattered(size, successors, seed=12):
+    random, table = Random(seed), {}
+    for state in range(size):
+        weights = {y: random.randint(1, 9) for y in random.sample(range(size), successors)}
+        mass, reward = sum(weights.values()), random.randrange(10)
+        table[state] = [(Fraction(weight, mass), y, reward) for y, weight in weights.items()]
+    return table
+
+
+def coin_loop():
+    return {0: [(Fraction(1, 2), 0, 0), (Fraction(1, 2), 0, 1)]}
