@@ -12,6 +12,7 @@ import exactrl as rl
 from tests.support.laws import blend, collected, image
 from tests.support.results import law_of
 from tests.support.strategies import (
+    BRIMFUL,
     laws,
     long_laws,
     numbers,
@@ -108,6 +109,7 @@ def test_a_number_in_a_mixture_is_a_point_mass():
 
 @settings(max_examples=40)
 @given(short_laws | long_laws(70, 100), short_laws)
+@example(BRIMFUL, BRIMFUL)
 def test_sums_and_differences_are_of_independent_draws(first, second):
     a, b = rl.Distribution(first), rl.Distribution(second)
     joint = {(x, y): p * q for x, p in first.items() for y, q in second.items()}

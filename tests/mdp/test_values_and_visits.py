@@ -135,6 +135,19 @@ def test_a_total_with_no_limit_is_undefined(table):
         rl.value(rl.MDP(table, gamma=1))
 
 
+def test_an_action_that_the_policy_avoids_may_have_no_value():
+    table = {
+        "x": {"leave": [(1, None, 0)], "toss": [("1/2", "up", 0), ("1/2", "down", 0)]},
+        "up": [(1, "up", 1)],
+        "down": [(1, "down", -1)],
+    }
+    mdp, policy = rl.MDP(table, gamma=1), {"x": "leave"}
+
+    assert entries(rl.value(mdp, policy)) == {"x": 0, "up": math.inf, "down": -math.inf}
+    with refused("'x'", "'toss'", kind=rl.Undefined):
+        rl.action_value(mdp, policy)
+
+
 def test_the_drift_weighs_each_state_by_the_time_spent_in_it():
     mdp = rl.MDP({"x": [(1, "y", 5)], "y": [("9/10", "y", -1), ("1/10", "x", -1)]}, gamma=1)
 

@@ -13,7 +13,15 @@ from hypothesis import strategies as st
 import exactrl as rl
 from tests.support.laws import cdf_gaps, expectation, quantile_gaps, squared_mmd
 from tests.support.results import agrees, fraction, mp, real
-from tests.support.strategies import laws, long_laws, numbers, short_laws, small, small_laws
+from tests.support.strategies import (
+    BRIMFUL,
+    laws,
+    long_laws,
+    numbers,
+    short_laws,
+    small,
+    small_laws,
+)
 
 FAMILIES = pytest.mark.parametrize(
     ("family", "gaps"), [(rl.wasserstein, quantile_gaps), (rl.lp, cdf_gaps)], ids=["w_p", "l_p"]
@@ -48,6 +56,7 @@ def lopsided(x):
 
 @FAMILIES
 @given(first=laws, second=laws, p=st.integers(1, 4))
+@example(first=BRIMFUL, second={-x: p for x, p in BRIMFUL.items()}, p=1)
 def test_a_whole_p_gives_the_root_of_the_integral(family, gaps, first, second, p):
     integral = expectation(gaps(first, second), lambda gap: abs(gap) ** p)
 

@@ -11,7 +11,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 import exactrl as rl
-from tests.support.results import fraction, law_of, refused
+from tests.support.results import agrees, fraction, law_of, mp, refused
 from tests.support.strategies import numbers
 
 
@@ -158,6 +158,13 @@ def test_what_is_not_a_real_number_is_refused(value):
 def test_a_parameter_needs_an_interval_with_a_point_in_it(span):
     with refused("range of p", str(span)):
         rl.parameter("p", span)
+
+
+def test_the_root_of_a_product_of_two_close_numbers_is_returned():
+    # SymPy 1.14 splits it by Fermat's method, and raises because the halves are not prime.
+    n = 2363071992506517105847317213088142677
+
+    assert agrees(rl.sqrt(n), mp.sqrt(n))
 
 
 def test_roots_and_logarithms_must_be_real():

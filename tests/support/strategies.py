@@ -58,6 +58,9 @@ def long_laws(least=70, most=300):
     )
 
 
+# Each atom fits in an int64, and their sums and differences do not.
+BRIMFUL = {Fraction(1 - 2**63): Fraction(1, 3), Fraction(2**63 - 1): Fraction(2, 3)}
+
 small_laws = laws_on(small, 4, st.integers(1, 4))
 short_laws = small_laws | laws_on(numbers)
 laws = st.one_of(small_laws, laws_on(numbers), long_laws())
