@@ -305,6 +305,8 @@ def optimal_coupling(
         [(0, 1, 1/3), (0, 2, 1/6), (1, 2, 1/2)]
     """
     laws = (require_distribution(law, "each side of a coupling") for law in (first, second))
-    x, y, moved = masses.quantile_coupling(*laws)
+    x, y, moved = masses.quantile_coupling(
+        *(map(masses.separated, laws) if current_observer() else laws)
+    )
     kept = moved.nonzero() if current_observer() else moved.not_identically_zero()
     return [(publish(x[i]), publish(y[i]), publish(moved[i])) for i in kept.nonzero()[0].tolist()]

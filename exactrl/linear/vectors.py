@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from exactrl.linear.systems import solve
-from exactrl.numbers import NOUGHT, ONE, Exact, NumberLike, Scalar, read_number, reciprocal, total
+from exactrl.numbers import NOUGHT, ONE, Scalar, reciprocal, total
 
 
 @dataclass(frozen=True)
@@ -22,25 +22,18 @@ class Vector:
             return NotImplemented
         return Vector([a + b for a, b in zip(self.entries, other.entries, strict=True)])
 
-    def __neg__(self) -> Vector:
-        return self * -1
-
-    def __sub__(self, other: Vector) -> Vector:
-        return self + -other
-
-    def __mul__(self, factor: NumberLike) -> Vector:
-        scale = read_number(factor)
-        return Vector([scale * x for x in self.entries])
+    def __mul__(self, factor: Scalar) -> Vector:
+        return Vector([factor * x for x in self.entries])
 
     __rmul__ = __mul__
 
-    def __truediv__(self, divisor: NumberLike) -> Vector:
-        return self * reciprocal(read_number(divisor))
+    def __truediv__(self, divisor: Scalar) -> Vector:
+        return self * reciprocal(divisor)
 
     def __matmul__(self, other: Vector | Matrix) -> Any:
         if isinstance(other, Matrix):
             return other.transposed @ self
-        return Exact(total([a * b for a, b in zip(self.entries, other.entries, strict=True)]))
+        return total([a * b for a, b in zip(self.entries, other.entries, strict=True)])
 
 
 @dataclass(frozen=True)

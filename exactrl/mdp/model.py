@@ -22,11 +22,13 @@ from exactrl.numbers import (
     Scalar,
     Table,
     fingerprint,
+    is_constant,
     listed,
     publish,
     quoted,
     read_probabilities,
     read_within,
+    report_escape,
     show,
     vanishes,
 )
@@ -104,6 +106,8 @@ class MDP(HoldsNumbers):
         if action is _ONLY and len(self._choices[place]) > 1:
             raise ModelError(f"state {quoted(state)} has a choice of actions; name one")
         choice = self._choices[place][0 if action is _ONLY else self.action_place(place, action)]
+        if not all(is_constant(p) and is_constant(r) for p, _, r in choice.outcomes):
+            report_escape("a list of outcomes that may merge or vanish")
         return [(publish(p), self.state_at(y), publish(r)) for p, y, r in choice.outcomes]
 
     def with_gamma(self, gamma: NumberLike) -> MDP:

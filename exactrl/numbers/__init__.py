@@ -4,6 +4,7 @@ from exactrl.numbers.cases import Case, cases
 from exactrl.numbers.column import Column
 from exactrl.numbers.display import brief, listed, quoted
 from exactrl.numbers.exact import Exact, Result, is_operand, publish
+from exactrl.numbers.expressions import substituted
 from exactrl.numbers.floats import simplest_between
 from exactrl.numbers.formula import (
     NOUGHT,
@@ -27,11 +28,13 @@ from exactrl.numbers.formula import (
 from exactrl.numbers.functions import (
     exp,
     fingerprint,
+    is_real_everywhere,
     largest,
+    magnitude,
+    maximum,
     power,
     precedes,
     show,
-    undominated,
     whole_number,
 )
 from exactrl.numbers.observers import (
@@ -61,7 +64,6 @@ from exactrl.numbers.reading import (
     read_number,
     read_range,
     read_steps,
-    substituted,
 )
 from exactrl.numbers.table import Table, stored_entry
 
@@ -103,8 +105,11 @@ __all__ = [
     "holds",
     "is_constant",
     "is_operand",
+    "is_real_everywhere",
     "largest",
     "listed",
+    "magnitude",
+    "maximum",
     "observed",
     "permitted",
     "possible_signs",
@@ -126,7 +131,6 @@ __all__ = [
     "stored_entry",
     "substituted",
     "total",
-    "undominated",
     "vanishes",
     "whole_number",
 ]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import operator
 from collections.abc import Callable
 from decimal import Decimal
@@ -40,6 +39,17 @@ def is_operand(value: object) -> bool:
     return isinstance(value, _NUMBER_TYPES)
 
 
+_TO_SYMPY = "a traced number given to SymPy"
+
+
+def _operand(other: NumberLike) -> NumberLike:
+    """SymPy hands an operator back when a traced number refuses it, and that is no escape."""
+    if isinstance(other, sympy.Expr) and (observer := current_observer()):
+        while observer.escapes[-1:] == [_TO_SYMPY]:
+            observer.escapes.pop()
+    return other
+
+
 def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
     def forward(self: Exact, other: NumberLike) -> Exact:
         if type(other) is Exact:
@@ -51,7 +61,7 @@ def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
     def reflected(self: Exact, other: NumberLike) -> Exact:
         if not is_operand(other):
             return NotImplemented  # type: ignore[no-any-return]
-        return Exact(combine(read_number(other), self.scalar))
+        return Exact(combine(read_number(_operand(other)), self.scalar))
 
     return forward, reflected
 
@@ -60,7 +70,7 @@ def _comparison(compare: Callable[[Any, Any], bool]) -> Any:
     def method(self: Exact, other: NumberLike) -> bool:
         if not is_operand(other):
             return NotImplemented  # type: ignore[no-any-return]
-        value = read_extended(other)
+        value = read_extended(_operand(other))
         return compare(0, value) if isinstance(value, float) else compare(self.scalar - value, 0)
 
     return method
@@ -107,17 +117,17 @@ class Exact(Wrapper):
     def __bool__(self) -> bool:
         return bool(self.scalar)
 
-    def __floor__(self) -> int:
-        return functions.floor(self.scalar)
+    def __floor__(self) -> Exact:
+        return Exact(fmpq(functions.floor(self.scalar)))
 
-    def __ceil__(self) -> int:
-        return -functions.floor(-self.scalar)
+    def __ceil__(self) -> Exact:
+        return -(-self).__floor__()
 
     def __int__(self) -> int:
-        return math.floor(self) if self >= 0 else math.ceil(self)
+        return functions.floor(self.scalar) if self >= 0 else -functions.floor(-self.scalar)
 
     def __index__(self) -> int:
-        whole = math.floor(self)
+        whole = functions.floor(self.scalar)
         if self != whole:
             raise TypeError(f"{self!r} is not a whole number")
         return whole
@@ -143,9 +153,11 @@ class Exact(Wrapper):
         return Exact, (self.scalar,)
 
     def _sympy_(self) -> sympy.Expr:
-        # SymPy answers the refusal by leaving an operator to this class.
-        if current_observer() and not is_constant(self.scalar):
-            raise sympy.SympifyError("a traced number; use exactrl.sqrt, exp and log on it")
+        if observer := current_observer():
+            observer.saw_sympy = True
+            if not is_constant(self.scalar):
+                observer.escapes.append(_TO_SYMPY)
+                raise sympy.SympifyError(f"{_TO_SYMPY}; use exactrl.sqrt, exp, log, abs and max")
         return expression_of(self.scalar)
 
 

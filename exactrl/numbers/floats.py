@@ -35,19 +35,24 @@ def from_float(x: Float) -> fmpq:
     decimal = Decimal(repr(float(x)) if x.itemsize == 8 else np.format_float_scientific(x))
     printed = fmpq(*decimal.as_integer_ratio())
     digits, largest_denominator = _PRECISION[x.itemsize]
-    is_short = len(decimal.as_tuple().digits) <= digits
+    is_short = len(bytes(decimal.as_tuple().digits).rstrip(b"\0")) <= digits
     # Floats of large size are so far apart that some other fraction always fits.
-    if printed.q == 1 or (is_short and printed.q <= _PRECISION[8][1]):
-        return printed
+    is_as_printed = printed.q == 1 or (is_short and printed.q <= _PRECISION[8][1])
+    fraction = None if is_as_printed else _nearby_fraction(x, largest_denominator)
+    # A float that nobody would type, as a decimal or as a quotient, came out of a calculation.
+    if not is_short and (fraction is None or type(x)(int(fraction.p) / int(fraction.q)) != x):
+        report_escape(f"the rounded float {x}")
+    return printed if fraction is None else fraction
+
+
+def _nearby_fraction(x: np.floating[Any], largest_denominator: int) -> fmpq | None:
     top, bottom = float(np.spacing(abs(x))).as_integer_ratio()
     units = int(abs(float(x)) / (top / bottom))
-    if units > ULPS:
-        window = ((units - ULPS) * top, bottom), ((units + ULPS) * top, bottom)
-        if (simplest := _simplest(*window, largest_denominator)) is not None:
-            return simplest if x > 0 else -simplest
-    if not is_short:
-        report_escape(f"the rounded float {x}")
-    return printed
+    if units <= ULPS:
+        return None
+    window = ((units - ULPS) * top, bottom), ((units + ULPS) * top, bottom)
+    size = _simplest(*window, largest_denominator)
+    return size if size is None or x > 0 else -size
 
 
 def simplest_between(low: fmpq, high: fmpq) -> fmpq:

@@ -7,7 +7,7 @@ from functools import reduce
 import sympy
 from flint import fmpq
 
-from exactrl.errors import NumberError, Undecided
+from exactrl.errors import DivisionByZero, NumberError, Undecided
 from exactrl.numbers.balls import ball
 from exactrl.numbers.constants import rational_root
 from exactrl.numbers.display import brief
@@ -18,6 +18,7 @@ from exactrl.numbers.formula import (
     Scalar,
     absorb,
     certainly,
+    denominator_of,
     expression_of,
     generator,
     holds,
@@ -30,7 +31,14 @@ from exactrl.numbers.formula import (
     vanishes,
 )
 from exactrl.numbers.observers import report_escape
-from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONPOSITIVE, POSITIVE
+from exactrl.numbers.polynomial_signs import (
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+)
 from exactrl.size_limits import require_within
 
 
@@ -100,10 +108,10 @@ def _radical(x: Scalar, index: int) -> Scalar:
 
 def _general_power(base: Scalar, exponent: Formula) -> Scalar:
     _require_real_power(base, exponent)
-    if not permitted(base, POSITIVE) and not holds(exponent, POSITIVE):
-        return ONE if exponent == 0 else reciprocal(base)
-    if vanishes(base):
-        return NOUGHT
+    if base == 0:
+        if holds(exponent, NEGATIVE):
+            raise DivisionByZero(f"0 has no power {show(exponent)}")
+        return ONE if holds(exponent, ZERO) else NOUGHT
     if is_constant(base) and is_constant(exponent):
         return exp(exponent * log(base))
     return absorb(sympy.Pow(expression_of(base), exponent.expression))
@@ -122,10 +130,10 @@ def log(x: Scalar) -> Scalar:
         raise NumberError(f"{show(x)} is not positive, so it has no real logarithm")
     if isinstance(x, fmpq):
         return absorb(sympy.log(tree_of(x)))
-    if is_constant(x) and x.tree.is_Add:
-        # SymPy would ask itself for the sign of the sum.
-        return generator(sympy.log(x.tree, evaluate=False))
-    return absorb(sympy.log(x.expression))
+    # SymPy's own logarithm would ask SymPy for the sign of the argument.
+    if isinstance(x.tree, sympy.exp):
+        return absorb(x.tree.args[0])
+    return generator(sympy.log(x.tree, evaluate=False))
 
 
 def require_moderate(x: Scalar, what: str) -> None:
@@ -138,6 +146,27 @@ def require_moderate(x: Scalar, what: str) -> None:
     raise NumberError(f"{what} is too large, or too near a pole, to be bounded")
 
 
+def is_real_everywhere(x: Scalar) -> bool:
+    """Return whether x is shown to be a real number for all values of its symbols."""
+    if not isinstance(x, Formula) or is_constant(x):
+        return True
+    generators = x.trimmed.ring.generators
+    return all(map(_is_real_generator, generators)) and certainly(denominator_of(x), NONZERO)
+
+
+def _is_real_generator(g: sympy.Expr) -> bool:
+    if g.is_Symbol or not g.free_symbols:
+        return True
+    if not isinstance(g, sympy.Pow | sympy.exp | sympy.log | sympy.Abs | sympy.Max):
+        return False
+    arguments = [absorb(argument) for argument in g.args]
+    if not all(map(is_real_everywhere, arguments)):
+        return False
+    if g.is_Pow and certainly(arguments[1], NONNEGATIVE):
+        return certainly(arguments[0], NONNEGATIVE)
+    return not isinstance(g, sympy.Pow | sympy.log) or certainly(arguments[0], POSITIVE)
+
+
 def precedes(a: Scalar, b: Scalar) -> bool:
     """Order two numbers, where a tie may go either way. So 0 precedes gamma, with no cases."""
     difference = a - b
@@ -148,10 +177,24 @@ def precedes(a: Scalar, b: Scalar) -> bool:
 
 def largest(values: Iterable[Scalar]) -> Scalar:
     """Return the maximum, asking no comparison that the answer does not depend on."""
-    return reduce(lambda a, b: b if precedes(a, b) else a, undominated(values))
+    return reduce(lambda a, b: b if precedes(a, b) else a, _undominated(values))
 
 
-def undominated(values: Iterable[Scalar]) -> list[Scalar]:
+def maximum(values: Iterable[Scalar]) -> Scalar:
+    """Return the maximum, as a formula with Max in it where the order depends on symbols."""
+    rivals = _undominated(values)
+    if len(rivals) == 1:
+        return rivals[0]
+    return generator(sympy.Max(*map(tree_of, rivals), evaluate=False))
+
+
+def magnitude(x: Scalar) -> Scalar:
+    """Return |x|, as a formula with Abs in it where the sign depends on symbols."""
+    rivals = _undominated([x, -x])
+    return rivals[0] if len(rivals) == 1 else generator(sympy.Abs(tree_of(x), evaluate=False))
+
+
+def _undominated(values: Iterable[Scalar]) -> list[Scalar]:
     """Drop each value that is shown never to exceed another."""
     kept: list[Scalar] = []
     for x in values:

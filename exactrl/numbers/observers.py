@@ -18,6 +18,7 @@ class Observer:
 
     def __init__(self) -> None:
         self.escapes: list[str] = []
+        self.saw_sympy = False
 
     def decide(self, comparison: Comparison) -> bool:
         """Settle a comparison that the ranges of its symbols leave open."""

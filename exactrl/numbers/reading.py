@@ -17,23 +17,14 @@ from flint import fmpq, fmpz
 
 from exactrl.errors import ExactRLError, NumberError
 from exactrl.numbers import functions
-from exactrl.numbers.balls import ball
 from exactrl.numbers.column import Column
-from exactrl.numbers.display import brief, quoted
+from exactrl.numbers.display import quoted
+from exactrl.numbers.expressions import from_sympy
 from exactrl.numbers.floats import from_float
 from exactrl.numbers.formula import (
-    ONE,
     Formula,
     Scalar,
-    absorb,
-    certainly,
-    generator,
-    is_constant,
-    total,
-    tree_of,
 )
-from exactrl.numbers.observers import report_escape
-from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONPOSITIVE
 from exactrl.numbers.ranges import Parameter, Range, gamma
 from exactrl.numbers.text import parse, spellings
 from exactrl.size_limits import require_within
@@ -114,7 +105,7 @@ class Reader:
         if isinstance(value, float | np.floating):
             return from_float(value)
         if isinstance(value, sympy.Expr):
-            return _from_sympy(value)
+            return from_sympy(value)
         if isinstance(value, numbers.Rational):
             # A Fraction may hold NumPy integers, which overflow.
             return fmpq(int(value.numerator), int(value.denominator))
@@ -217,48 +208,3 @@ def parameter(name: str, range: str = "(-oo, oo)") -> sympy.Symbol:
     if not isinstance(name, str) or not name:
         raise NumberError(f"a parameter's name must be text, not {quoted(name)}")
     return Parameter(name, read_range(range, f"the range of {name}"))
-
-
-def substituted(x: Scalar, symbol: sympy.Symbol, value: Scalar) -> Scalar:
-    """Return x with a value in place of one symbol."""
-    return _from_sympy(tree_of(x).xreplace({symbol: tree_of(value)}))
-
-
-def _from_sympy(x: sympy.Expr) -> Scalar:
-    if x.is_Rational:
-        return fmpq(x.p, x.q)
-    if x.is_Float:
-        return _from_sympy_float(x)
-    if x.is_Symbol and x.is_commutative and x.is_real is not False:
-        return generator(x)
-    if x.is_Add:
-        return total([_from_sympy(term) for term in x.args])
-    if x.is_Mul:
-        return math.prod(map(_from_sympy, x.args), start=ONE)
-    if x.is_Pow:
-        return functions.power(_from_sympy(x.base), _from_sympy(x.exp))
-    if x is sympy.E:
-        return functions.exp(ONE)
-    if x is sympy.GoldenRatio:
-        return _from_sympy(x.expand(func=True))
-    if isinstance(x, sympy.exp | sympy.log) and len(x.args) == 1:
-        function = functions.exp if isinstance(x, sympy.exp) else functions.log
-        return function(_from_sympy(x.args[0]))
-    if isinstance(x, sympy.Abs):
-        inner = _from_sympy(x.args[0])
-        if is_constant(inner) or certainly(inner, NONNEGATIVE) or certainly(inner, NONPOSITIVE):
-            return abs(inner)
-    if x.is_Symbol or x.has(sympy.nan, sympy.oo, -sympy.oo, sympy.zoo, sympy.I, sympy.Float):
-        raise NumberError(f"{brief(x)} is not an exact, finite, real number")
-    if not x.free_symbols and not ball(x, 1024).is_finite():
-        raise NumberError(f"{brief(x)} is not shown to be a finite real number")
-    return absorb(x)
-
-
-def _from_sympy_float(x: sympy.Float) -> Scalar:
-    report_escape(f"the SymPy Float {x}")
-    as_double = float(x)
-    # A Float of another precision, or beyond a double's range, means the digits that it prints.
-    if x == sympy.Float(as_double):
-        return from_float(as_double)
-    return parse(str(x), sympy.Symbol)

@@ -48,11 +48,11 @@ _FUNCTIONS: dict[str, Callable[[Scalar], Scalar]] = {
     "exp": functions.exp,
     "log": functions.log,
     "ln": functions.log,
-    "abs": lambda x: functions.largest([x, -x]),
+    "abs": functions.magnitude,
 }
 _EXTREMA: dict[str, Callable[[list[Scalar]], Scalar]] = {
-    "max": functions.largest,
-    "min": lambda values: -functions.largest(-x for x in values),
+    "max": functions.maximum,
+    "min": lambda values: -functions.maximum(-x for x in values),
 }
 
 Symbols = Callable[[str], sympy.Symbol]

@@ -7,6 +7,8 @@ that takes milliseconds at 64 bits and ten seconds at 8,000.
 import sympy
 from flint import fmpq
 
+from exactrl.numbers.balls import ball
+
 _MOST_BITS_FACTORED = 1024
 
 
@@ -15,13 +17,33 @@ def rational(x: fmpq) -> sympy.Rational:
 
 
 def evaluated(tree: sympy.Expr) -> sympy.Expr:
-    """Return the expression in SymPy's usual form, but for roots of very long numbers."""
+    """Return the expression in SymPy's usual form, unless that would be slow or wrong."""
+    result = _rebuilt(tree)
+    # SymPy simplifies by signs that it takes from floats, so its result is checked.
+    if result.has(sympy.I, sympy.nan, sympy.zoo) or (_may_mislead(tree) and _differ(tree, result)):
+        return tree
+    return result
+
+
+def _rebuilt(tree: sympy.Expr) -> sympy.Expr:
     if not tree.args or isinstance(tree, sympy.CRootOf):
         return tree
-    arguments = [evaluated(argument) for argument in tree.args]
-    if _has_long_root(tree):
+    arguments = [_rebuilt(argument) for argument in tree.args]
+    if isinstance(tree, sympy.Abs | sympy.Max | sympy.Min) or _has_long_root(tree):
         return tree.func(*arguments, evaluate=False)
     return tree.func(*arguments)
+
+
+def _may_mislead(tree: sympy.Expr) -> bool:
+    is_nested = any(not power.base.is_Rational for power in tree.atoms(sympy.Pow))
+    return not tree.free_symbols and (is_nested or tree.has(sympy.log))
+
+
+def _differ(first: sympy.Expr, second: sympy.Expr) -> bool:
+    for bits in (128, 1024, 8192):
+        if (interval := ball(first, bits)).rel_accuracy_bits() > 32:
+            return not interval.overlaps(ball(second, bits))
+    return False
 
 
 def _has_long_root(tree: sympy.Expr) -> bool:

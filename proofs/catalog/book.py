@@ -10,7 +10,17 @@ from typing import Any
 import exactrl as rl
 from exactrl.numbers import NONNEGATIVE, certainly, read_number, show
 from exactrl.operators import Transition
-from proofs.catalog.entries import Entries, distances
+from proofs.catalog.definitions import (
+    BELLMAN,
+    CHAIN,
+    CONTINUING,
+    LP,
+    NO_LOOP,
+    SUP_NORM,
+    TOTAL_VARIATION,
+    WASSERSTEIN,
+)
+from proofs.catalog.entries import Entries
 from proofs.claims.domains import (
     integers,
     mdps,
@@ -24,7 +34,7 @@ from proofs.kernel.axioms import Axiom, NoRule, labels
 from proofs.kernel.gains import LOOP_PROBABILITY, Bound, bound_at_a_state, bound_on_all_mdps
 from proofs.kernel.laws import assumed_laws, laws_of
 from proofs.kernel.unrolling import unrolls
-from proofs.provers.moduli import ALL_MDPS
+from proofs.provers.moduli import ALL_MDPS, distances
 from proofs.statements.claims import claim
 from proofs.statements.contractions import contraction
 from proofs.statements.identities import identity
@@ -56,7 +66,7 @@ def _sole_fixed_point_is_a_path_sum(
     ]
 
 
-@ENTRIES.theorem("eq-4.1")
+@ENTRIES.theorem("eq-4.1", BELLMAN, SUP_NORM, CHAIN)
 def _value_is_the_fixed_point(seconds: float, seed: int) -> Verdict:
     """The value function is the only solution of V = TV."""
     solved = identity()(lambda c: eq(c.V, c.r + c.gamma * (c.P @ c.V))).check(seconds, seed)
@@ -74,7 +84,7 @@ def _unique_without_discount(mdp: rl.MDP, pi: Any, v: Any) -> Relation:
     return eq(v, rl.value(mdp, pi))
 
 
-@ENTRIES.theorem("prop-4.4")
+@ENTRIES.theorem("prop-4.4", BELLMAN, SUP_NORM)
 def _bellman_contracts_values(seconds: float, seed: int) -> Verdict:
     """T contracts the maximum norm, with modulus gamma."""
     return contraction(rl.bellman, rl.sup_norm, rl.gamma).check(seconds, seed)
@@ -88,14 +98,15 @@ def _values_by_gamma_squared(mdp: rl.MDP, **others: Any) -> Relation:
     return le(after, mdp.gamma**2 * before)
 
 
-@ENTRIES.theorem("ex-4.6")
+@ENTRIES.theorem("ex-4.6", NO_LOOP, SUP_NORM)
 def _no_loop(seconds: float, seed: int) -> Verdict:
     """No-loop has modulus gamma max(1 - P(x,x)), and fixes only the return up to the first loop."""
     at_x = bound_at_a_state(rl.no_loop, laws_of(rl.sup_norm))
     parts = _sole_fixed_point_is_a_path_sum(
         rl.no_loop, lambda t: 0 if t.self_loop else t.gamma, seconds, seed
     )
-    return conjunction(ALL_MDPS, [_at_most(at_x, rl.gamma * (1 - LOOP_PROBABILITY)), *parts])
+    parts.append(_at_most(at_x, rl.gamma * (1 - LOOP_PROBABILITY)))
+    return conjunction(f"{ALL_MDPS}, values by state", parts)
 
 
 @ENTRIES.statement("ex-4.6/twin")
@@ -105,7 +116,7 @@ def _no_loop_keeps_values(mdp: rl.MDP, pi: Any) -> Relation:
     return eq(rl.fixed_point(rl.no_loop, mdp, pi), rl.value(mdp, pi))
 
 
-@ENTRIES.theorem("prop-4.15")
+@ENTRIES.theorem("prop-4.15", BELLMAN, WASSERSTEIN)
 def _bellman_contracts_wasserstein(seconds: float, seed: int) -> Verdict:
     """T contracts the Wasserstein distance w_p, with modulus gamma."""
     metrics = (rl.wasserstein(P), rl.wasserstein("oo"))
@@ -121,7 +132,7 @@ def _wasserstein_by_gamma_squared(p: int, mdp: rl.MDP, **others: Any) -> Relatio
     return le(after, mdp.gamma**2 * before)
 
 
-@ENTRIES.theorem("prop-4.20")
+@ENTRIES.theorem("prop-4.20", BELLMAN, LP)
 def _bellman_contracts_lp(seconds: float, seed: int) -> Verdict:
     """T contracts the distance l_p between CDFs, with modulus gamma^(1/p)."""
     verdict = contraction(rl.bellman, rl.lp(P), rl.gamma ** (1 / P)).check(seconds, seed)
@@ -136,7 +147,7 @@ def _lp_by_gamma(p: int, mdp: rl.MDP, **others: Any) -> Relation:
     return le(after, mdp.gamma * before)
 
 
-@ENTRIES.theorem("thm-4.25")
+@ENTRIES.theorem("thm-4.25", BELLMAN)
 def _bellman_contracts_in_general(seconds: float, seed: int) -> Verdict:
     """T contracts every regular, c-homogeneous, p-convex metric, with modulus gamma^c."""
     c = rl.parameter("c", "(0, oo)")
@@ -152,7 +163,7 @@ def _by_gamma_to_the_pc(p: Any, mdp: rl.MDP, **others: Any) -> Relation:
     return le(after, mdp.gamma ** (p * (1 / p)) * before)
 
 
-@ENTRIES.theorem("remark-4.1")
+@ENTRIES.theorem("remark-4.1", CONTINUING, TOTAL_VARIATION)
 def _continuing_contracts(seconds: float, seed: int) -> Verdict:
     """With gamma as the probability of continuing, total variation contracts by gamma."""
     return contraction(rl.continuing, rl.total_variation, rl.gamma).check(seconds, seed)

@@ -6,11 +6,13 @@ from typing import Any
 
 import exactrl as rl
 from exactrl.numbers import observed
-from proofs.catalog.entries import Entries, distances
+from proofs.catalog.definitions import BELLMAN, LP, TOTAL_VARIATION
+from proofs.catalog.entries import Entries
 from proofs.claims.domains import integers, mdps, policies, reals, return_functions
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, lt
 from proofs.claims.verdicts import Status, Verdict, conjunction
 from proofs.kernel.axioms import Axiom, NoRule
+from proofs.provers.moduli import distances
 from proofs.provers.witnesses import PositiveGamma
 from proofs.statements.claims import Claim, claim
 from proofs.statements.contractions import contraction
@@ -63,7 +65,7 @@ def _stays_apart(metric: rl.Metric) -> Verdict:
         return all_of(is_of_the_same_kind, eq(metric(rl.dirac(Z), rl.dirac(0)), 1))
 
     return _for_all_symbols(
-        f"T keeps a point mass at z > 0 one, and each is at distance 1 from 0 in {metric!r}",
+        f"T maps a point mass at z > 0 to another, and each is 1 from 0 in {metric!r}",
         induction_step,
     )
 
@@ -73,7 +75,7 @@ def _with_witness(scope: str, found: Verdict, *others: Verdict) -> Verdict:
     return replace(verdict, witness=verdict.witness or found.witness)
 
 
-@ENTRIES.theorem("cex-ks")
+@ENTRIES.theorem("cex-ks", BELLMAN, LP)
 def _kolmogorov(seconds: float, seed: int) -> Verdict:
     """T does not contract Kolmogorov-Smirnov: on a loop that pays 0, T^k 1 stays at distance 1."""
     found = _found(rl.kolmogorov, seconds, seed)
@@ -87,7 +89,7 @@ def _stays_apart_without_discount(gamma: Any, k: int) -> Relation:
     return eq(rl.kolmogorov(rl.bellman.apply(_loop(gamma), rl.dirac(1), times=k), rl.dirac(0)), 1)
 
 
-@ENTRIES.theorem("cex-tv")
+@ENTRIES.theorem("cex-tv", BELLMAN, LP, TOTAL_VARIATION)
 def _total_variation(seconds: float, seed: int) -> Verdict:
     """Total variation and KS are not homogeneous. T never expands them, nor contracts them."""
     parts = []

@@ -2,46 +2,43 @@
 
 from __future__ import annotations
 
-import operator
 from collections.abc import Callable
-from fractions import Fraction
+from numbers import Integral, Rational
 from typing import Any
 
-import sympy
+import numpy as np
 from flint import fmpq
 
-from exactrl.numbers import Exact, expression_of, read_extended, read_number
+from exactrl.numbers import Exact, expression_of, is_operand, read_extended, whole_number
 
 
-def _kept_exact(combine: Callable[[Any, Any], Any], stays_whole: bool) -> tuple[Any, Any]:
-    def forward(a: Any, b: Any) -> Any:
-        if not all(isinstance(x, int | float | Fraction) for x in (a, b)):
-            return NotImplemented
-        if isinstance(a, int) and isinstance(b, int) and stays_whole:
-            return Whole(combine(int(a), int(b)))
-        result = combine(Exact(read_number(a)), b)
-        is_whole_power = combine is operator.pow and isinstance(a, int) and isinstance(b, int)
-        return Whole(result) if is_whole_power and b >= 0 else result
+def _closed(method: Callable[..., Any]) -> Any:
+    def keeping_whole(self: Whole, *others: Any) -> Any:
+        result = method(self, *others)
+        is_whole = isinstance(result, Exact) and whole_number(result.scalar) is not None
+        return Whole(result.scalar) if is_whole else result
 
-    return forward, lambda a, b: forward(b, a)
+    return keeping_whole
 
 
-class Whole(int):
-    """An int whose quotients and powers are exact, where Python's would be floats."""
+class Whole(Exact):
+    """An integer argument. It is not an `int`, which floats and `math` would take unseen."""
 
-    __add__, __radd__ = _kept_exact(operator.add, stays_whole=True)
-    __sub__, __rsub__ = _kept_exact(operator.sub, stays_whole=True)
-    __mul__, __rmul__ = _kept_exact(operator.mul, stays_whole=True)
-    __mod__, __rmod__ = _kept_exact(operator.mod, stays_whole=True)
-    __floordiv__, __rfloordiv__ = _kept_exact(operator.floordiv, stays_whole=True)
-    __truediv__, __rtruediv__ = _kept_exact(operator.truediv, stays_whole=False)
-    __pow__, __rpow__ = _kept_exact(operator.pow, stays_whole=False)
+    __slots__ = ()
+    denominator = 1
 
-    def __neg__(self) -> Whole:
-        return Whole(-int(self))
+    @property
+    def numerator(self) -> int:
+        return int(self)
 
-    def __abs__(self) -> Whole:
-        return Whole(abs(int(self)))
+    __add__, __radd__ = _closed(Exact.__add__), _closed(Exact.__radd__)
+    __sub__, __rsub__ = _closed(Exact.__sub__), _closed(Exact.__rsub__)
+    __mul__, __rmul__ = _closed(Exact.__mul__), _closed(Exact.__rmul__)
+    __pow__, __rpow__ = _closed(Exact.__pow__), _closed(Exact.__rpow__)
+    __neg__ = _closed(Exact.__neg__)
+
+
+Rational.register(Whole)  # So that Fraction(1, n) works.
 
 
 def _mapped(value: Any, convert: Callable[[Any], Any]) -> Any:
@@ -56,12 +53,14 @@ def for_claim(argument: Any) -> Any:
     """Return a fresh copy of an argument, with numbers whose arithmetic is exact."""
 
     def convert(x: Any) -> Any:
-        if type(x) is int:
-            return Whole(x)
-        if isinstance(x, fmpq | Fraction | float | sympy.Expr):
-            value = read_extended(x)
-            return x if isinstance(value, float) else Exact(value)
-        return x
+        if isinstance(x, np.ndarray):
+            return for_claim(tuple(x))
+        if not is_operand(x) or isinstance(x, str | bool | Exact):
+            return x
+        value = read_extended(x)
+        if isinstance(value, float):
+            return x
+        return Whole(value) if isinstance(x, Integral) else Exact(value)
 
     return _mapped(argument, convert)
 

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from flint import fmpq
 
-from exactrl import MDP, Distribution
+from exactrl import MDP, Distribution, NumberError
 from exactrl.numbers import (
     NumberLike,
     Range,
+    expression_of,
+    is_constant,
     quoted,
     read_count,
     read_number,
@@ -84,9 +87,18 @@ def integers(low: NumberLike, high: NumberLike) -> Domain:
     )
 
 
+def _member(value: Any) -> Any:
+    """Text that spells a constant is that number, as it is everywhere else."""
+    if isinstance(value, str):
+        with suppress(NumberError):
+            if is_constant(number := read_number(value)):
+                return expression_of(number)
+    return value
+
+
 def one_of(values: Iterable[Any]) -> Domain:
     """Return the given values, which may be of any kind. Earlier ones count as simpler."""
-    members = tuple(values)
+    members = tuple(map(_member, values))
     if not members:
         raise ClaimError("one_of needs at least one value")
     return Domain(

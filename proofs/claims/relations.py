@@ -12,9 +12,8 @@ import numpy as np
 import sympy
 
 from exactrl import Distribution
-from exactrl.linear import Vector
 from exactrl.metrics import aligned
-from exactrl.numbers import quoted, read_extended
+from exactrl.numbers import quoted, read_extended, report_escape
 from proofs.claims.verdicts import ClaimError, text_of
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
@@ -36,6 +35,12 @@ class Relation(ABC):
     def __bool__(self) -> bool:
         return next(self.failures(), None) is None
 
+    def __eq__(self, other: object) -> bool:
+        """Compare truth values, so that `==` reads as "if and only if"."""
+        return bool(self) == bool(as_relation(other))
+
+    __hash__ = None  # type: ignore[assignment]
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Compared(Relation):
@@ -44,14 +49,19 @@ class Compared(Relation):
     rhs: Any
 
     def failures(self) -> Iterator[str]:
-        sides = (x.entries if isinstance(x, Vector) else x for x in (self.lhs, self.rhs))
-        for key, a, b in aligned(*sides):
+        for key, a, b in aligned(_flat(self.lhs), _flat(self.rhs)):
             if not _compare(a, self.symbol, b):
-                place = "" if key is None else f" at {quoted(key)}"
+                place = "" if key is None else f" in entry {quoted(key)}"
                 yield f"{text_of(a)} {self.symbol} {text_of(b)} is false{place}"
 
     def __repr__(self) -> str:
         return f"{text_of(self.lhs)} {self.symbol} {text_of(self.rhs)}"
+
+
+def _flat(side: Any) -> Any:
+    if not isinstance(side, np.ndarray) or side.ndim == 1:
+        return side
+    return side.flat[0] if side.size == 1 else side.ravel()
 
 
 def _compare(a: Any, symbol: str, b: Any) -> bool:
@@ -59,6 +69,9 @@ def _compare(a: Any, symbol: str, b: Any) -> bool:
         if symbol != "==" or type(a) is not type(b):
             raise ClaimError("a distribution can only be tested for equality, with another one")
         return bool(a == b)
+    is_plain = all(isinstance(x, float | np.number | int) for x in (a, b))
+    if is_plain and not all(isinstance(x, int) or np.isinf(x) for x in (a, b)):
+        report_escape("a relation between plain floats or NumPy numbers")
     x, y = read_extended(a, "the left side"), read_extended(b, "the right side")
     if isinstance(x, float) or isinstance(y, float):
         return _TESTS[symbol](x if isinstance(x, float) else 0, y if isinstance(y, float) else 0)

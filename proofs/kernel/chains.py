@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from contextvars import copy_context
 
-from exactrl.numbers import NONZERO, NOUGHT, Exact, Observer, Scalar, certainly, observed
+import exactrl as rl
+from exactrl.numbers import NONZERO, NOUGHT, Exact, Observer, Scalar, certainly, generator, observed
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.transitions import GAMMA
 from proofs.kernel.words import (
     COLUMN,
     DIVISORS,
@@ -32,7 +32,7 @@ class AbstractChain:
         self.h = Words.of(Letter("h", ROW))
         self.r = Words.of(Letter("r", COLUMN))
         self.ones = Words.of(Letter("1", COLUMN))
-        self.gamma = Exact(GAMMA)
+        self.gamma = Exact(generator(rl.gamma))
         self.axioms: frozenset[Axiom] = frozenset()
         self._find = find
         self._hypotheses = [self.h @ self.ones - 1]
@@ -55,7 +55,7 @@ class AbstractChain:
         """Contradictory hypotheses would prove anything, so the form must be the axiom's."""
         [(letter,)] = unknown.terms
         moved = unknown @ self.P if unknown.shape == ROW else self.P @ unknown
-        rest = equation - (unknown - GAMMA * moved)
+        rest = equation - (unknown - moved * self.gamma)
         if any(letter in word for word in rest.terms):
             raise NoRule("the library's update is not of the form b + gamma P x")
 

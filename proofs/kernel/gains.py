@@ -8,7 +8,7 @@ The gain of a term e at a state x is a number b such that, for all estimates U a
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cache
@@ -25,13 +25,14 @@ from exactrl.numbers import (
     Formula,
     Scalar,
     certainly,
-    expression_of,
     generator,
+    is_real_everywhere,
+    magnitude,
+    maximum,
     power,
-    read_number,
     show,
+    substituted,
     total,
-    undominated,
     vanishes,
 )
 from exactrl.operators import (
@@ -46,7 +47,7 @@ from exactrl.operators import (
 )
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.laws import Laws, Mixing
-from proofs.kernel.transitions import Kind, on_every_transition
+from proofs.kernel.transitions import DISCOUNT, Kind, on_every_transition
 
 LOOP_PROBABILITY = rl.parameter("P(x,x)", "[0, 1]")
 
@@ -59,19 +60,12 @@ class Bound:
     axioms: frozenset[Axiom]
 
 
-def worst(gains: Iterable[Scalar]) -> Scalar:
-    rivals = undominated(gains)
-    if len(rivals) == 1:
-        return rivals[0]
-    return generator(sympy.Max(*map(expression_of, rivals), evaluate=False))
-
-
 class Rules(Reading[Scalar]):
     """The gain of each kind of term, from the laws of the metric."""
 
     def __init__(self, laws: Laws) -> None:
         self.laws = laws
-        self.axioms = laws.axioms | {Axiom.INDUCTION, Axiom.PURE_CALLBACKS}
+        self.axioms = laws.axioms | {Axiom.INDUCTION, Axiom.PURE_CALLBACKS, Axiom.EVALUATION}
 
     def constant(self, value: Scalar) -> Scalar:
         return NOUGHT
@@ -84,10 +78,7 @@ class Rules(Reading[Scalar]):
         is_shrinking = certainly(scale, NONNEGATIVE) and certainly(1 - scale, NONNEGATIVE)
         if self.laws.degree is None or (self.laws.only_shrinks and not is_shrinking):
             raise NoRule(f"the metric has no law for scaling by {show(scale)}")
-        size = (
-            scale if is_shrinking else read_number(sympy.Abs(expression_of(scale), evaluate=False))
-        )
-        return power(size, self.laws.degree) * x
+        return power(magnitude(scale), self.laws.degree) * x
 
     def mix(self, parts: Sequence[tuple[Scalar, Scalar]]) -> Scalar:
         for weight, _ in parts:
@@ -97,7 +88,7 @@ class Rules(Reading[Scalar]):
         if not live:
             return NOUGHT
         if self.laws.mixing is Mixing.MAXIMUM:
-            return worst(gain for _, gain in live)
+            return maximum(gain for _, gain in live)
         average = total([weight * gain for weight, gain in live])
         if self.laws.mixing is Mixing.CONVEX or len(live) == len(parts):
             return average
@@ -144,7 +135,7 @@ class _OnOneMdp(Rules, ModelReading[Scalar]):
         ModelReading.__init__(self, dynamics)
 
     def largest(self, field: Field[Scalar]) -> Scalar:
-        return worst(map(field, self.dynamics.places))
+        return maximum(map(field, self.dynamics.places))
 
 
 class _Place(Enum):
@@ -163,17 +154,19 @@ class _OnAllMdps(Rules):
         def gain(kind: Kind) -> Scalar:
             terms, reward = on_every_transition(kind, lambda t: branch(callback, t))
             successor = _Place.ENDED if kind is Kind.END else _Place.ANY_STATE
-            found = worst(follow(term)(successor) for term in terms)
-            if isinstance(found, Formula) and reward in found.symbols:
+            gains = [follow(term)(successor) for term in terms]
+            if _mentions(found := maximum(gains), reward):
                 raise NoRule("the weight of the estimate depends on the reward")
+            if not all(map(is_real_everywhere, gains)):
+                raise NoRule("the weight of the estimate is not shown to be real for every gamma")
             return found
 
         def at(place: _Place) -> Scalar:
             if place is _Place.ENDED:
                 return NOUGHT
-            leaving = worst([gain(Kind.MOVE), gain(Kind.END)])
+            leaving = maximum([gain(Kind.MOVE), gain(Kind.END)])
             if place is _Place.ANY_STATE:
-                return worst([gain(Kind.LOOP), leaving])
+                return maximum([gain(Kind.LOOP), leaving])
             staying = generator(LOOP_PROBABILITY)
             return self.mix([(staying, gain(Kind.LOOP)), (1 - staying, leaving)])
 
@@ -185,6 +178,16 @@ class _OnAllMdps(Rules):
 
     def largest(self, field: Field[Scalar]) -> Scalar:
         return field(_Place.ANY_STATE)
+
+
+def _mentions(x: Scalar, symbol: sympy.Symbol) -> bool:
+    return isinstance(x, Formula) and symbol in x.symbols
+
+
+def _in_terms_of_gamma(gain: Scalar) -> Scalar:
+    if _mentions(gain, rl.gamma):
+        raise NoRule("the operator uses exactrl.gamma, where the MDP's discount is t.gamma")
+    return substituted(gain, DISCOUNT, generator(rl.gamma))
 
 
 def _derive(operator: Operator, rules: Rules, read: Callable[[Field[Scalar]], Scalar]) -> Bound:
@@ -199,13 +202,12 @@ def _derive(operator: Operator, rules: Rules, read: Callable[[Field[Scalar]], Sc
 
 def bound_on_all_mdps(operator: Operator, laws: Laws) -> Bound:
     """Bound the modulus on every finite MDP with discount gamma in [0, 1), under any policy."""
-    rules = _OnAllMdps(laws)
-    return _derive(operator, rules, rules.largest)
+    return _derive(operator, _OnAllMdps(laws), lambda f: _in_terms_of_gamma(f(_Place.ANY_STATE)))
 
 
 def bound_at_a_state(operator: Operator, laws: Laws) -> Bound:
     """Bound the factor at any state x of any such MDP, in terms of `LOOP_PROBABILITY`."""
-    return _derive(operator, _OnAllMdps(laws), lambda field: field(_Place.STATE_X))
+    return _derive(operator, _OnAllMdps(laws), lambda f: _in_terms_of_gamma(f(_Place.STATE_X)))
 
 
 def bound_on_mdp(operator: Operator, laws: Laws, mdp: rl.MDP, policy: Any) -> Bound:

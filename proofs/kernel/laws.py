@@ -42,10 +42,12 @@ class Mixing(Enum):
 
 @dataclass(frozen=True)
 class Laws:
-    """Attributes:
-    degree: Scaling by k multiplies D by at most |k|^degree. None where no such law is known.
-    only_shrinks: The scaling law is known only for 0 <= k <= 1.
-    mean_is_closer: Replacing both arguments by their means never increases D.
+    """What is known of a metric.
+
+    Attributes:
+        degree: Scaling by k multiplies D by at most |k|^degree. None where no such law is known.
+        only_shrinks: The scaling law is known only for 0 <= k <= 1.
+        mean_is_closer: Replacing both arguments by their means never increases D.
     """
 
     root: Scalar

@@ -7,13 +7,14 @@ from typing import TypeVar
 import sympy
 
 import exactrl as rl
-from exactrl.numbers import Scalar, cases, generator
+from exactrl.numbers import cases, generator
 from exactrl.operators import Transition
 from proofs.kernel.axioms import NoRule
 
 Value = TypeVar("Value")
 
-GAMMA: Scalar = generator(rl.gamma)
+# The discount has a symbol of its own, as a callback may use `exactrl.gamma` for something else.
+DISCOUNT = rl.parameter("t.gamma", "[0, 1)")
 
 
 class Kind(Enum):
@@ -31,7 +32,9 @@ def on_every_transition(
     # The symbol is new each time, since the rewards of different transitions are unrelated.
     reward = sympy.Dummy("R", real=True)
     try:
-        found = list(cases(lambda: function(Transition(generator(reward), GAMMA, *kind.value))))
+        found = list(
+            cases(lambda: function(Transition(generator(reward), generator(DISCOUNT), *kind.value)))
+        )
     except (NoRule, RecursionError):
         raise
     except Exception as error:

@@ -104,6 +104,9 @@ class Words:
         report_escape("a comparison of abstract matrices")
         raise NoRule("abstract matrices cannot be compared; return proofs.eq(a, b)")
 
+    def __iter__(self) -> NoReturn:
+        raise ShapeError("an abstract vector has no entries; its sum is row @ c.ones")
+
     __bool__ = __eq__ = __lt__ = __le__ = __gt__ = __ge__ = __abs__ = _refuse
 
 

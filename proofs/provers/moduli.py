@@ -1,16 +1,20 @@
 """The contraction modulus of an operator: an upper bound by rules, a lower one by example."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
+from time import monotonic
 from typing import Any
 
 from flint import fmpq
 
 import exactrl as rl
+from exactrl.metrics import ProbabilityMetric
 from exactrl.numbers import (
     NONNEGATIVE,
     NOUGHT,
     POSITIVE,
+    Exact,
     Result,
     Scalar,
     brief,
@@ -21,14 +25,19 @@ from exactrl.numbers import (
     substituted,
     vanishes,
 )
+from proofs.claims import domains
+from proofs.claims.domains import Domain
+from proofs.claims.relations import Relation, le
 from proofs.claims.verdicts import ClaimError
 from proofs.kernel.axioms import NoRule, labels
 from proofs.kernel.gains import Bound, bound_on_all_mdps, bound_on_mdp
 from proofs.kernel.laws import laws_of
-from proofs.provers.witnesses import Example, examples, signs_for_positive_gamma, small_mdps
+from proofs.provers.witnesses import examples, signs_for_positive_gamma, small_mdps
+from proofs.search.refuter import search
+from proofs.search.trials import Trials
 
-ALL_MDPS = "all finite MDPs and policies, 0 <= gamma < 1"
-_TRIAL_GAMMA = fmpq(2, 3)
+ALL_MDPS = "all finite MDPs with finite reward laws, any policy, 0 <= gamma < 1"
+_TRIALS, _TRIAL_SECONDS, _ATOMS_IN_A_TRIAL = 40, 0.4, 2000
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,7 +46,7 @@ class Modulus:
 
     Attributes:
         upper: A bound that the kernel derived, or None where no rule applies.
-        lower: The ratio at `witness`. If it depends on gamma, it holds for 0 < gamma < 1.
+        lower: The ratio at `witness`. Where gamma is a symbol, it holds for 0 < gamma < 1.
         tight: Whether the two are shown to be equal.
         reason: Why there is no upper bound, if there is none.
     """
@@ -57,7 +66,7 @@ class Modulus:
         if self.upper is None:
             return f"modulus >= {brief(self.lower)}; no upper bound, as {self.reason}"
         lower = "modulus =" if self.tight else f"{brief(self.lower)} <= modulus <="
-        return f"{lower} {brief(self.upper)} ({self.scope})"
+        return f"{lower} {brief(self.upper)} ({self.scope.replace('0 <= gamma', '0 < gamma')})"
 
 
 def modulus(
@@ -78,7 +87,8 @@ def modulus(
         reason = str(error)
     lower: Scalar = NOUGHT
     best = None
-    for example in _examples(metric, on, policy, rl.gamma):
+    mdps = small_mdps(rl.gamma) if on is None else [on]
+    for example in (example for mdp in mdps for example in examples(mdp, policy, metric)):
         ratio = example.ratio(operator, metric)
         if ratio is not None and (best is None or _is_better(ratio, lower)):
             lower, best = ratio, example
@@ -96,7 +106,7 @@ def modulus(
 
 
 def scope_of(on: rl.MDP | None) -> str:
-    return ALL_MDPS if on is None else "the given MDP and policy"
+    return ALL_MDPS if on is None else "the given MDP and policy, estimates by state"
 
 
 def require_setting(operator: object, metric: object, on: rl.MDP | None, policy: Any) -> None:
@@ -120,26 +130,46 @@ def upper_bound(operator: rl.Operator, metric: rl.Metric, on: rl.MDP | None, pol
         bound = bound_on_all_mdps(operator, laws)
     else:
         bound = bound_on_mdp(operator, laws, on, policy)
-    for example in _examples(metric, on, policy, _TRIAL_GAMMA):
-        ratio = example.ratio(operator, metric)
-        if ratio is not None and certainly(_at_trial_gamma(ratio - bound.factor), POSITIVE):
-            raise NoRule(
-                f"the rules give {show(bound.factor)}, yet a run on numbers has the ratio "
-                f"{show(ratio)}, so the code does not treat symbols as it treats numbers"
-            )
+    trials = Trials(partial(contracts, operator, metric, bound.factor, on is None))
+    with rl.limits(atoms=_ATOMS_IN_A_TRIAL):
+        search(trials, setting(metric, on, policy), monotonic() + _TRIAL_SECONDS, 0, _TRIALS)
+    if trials.witness is not None:
+        raise NoRule(
+            f"the rules give {show(bound.factor)}, yet in a run on numbers {trials.failure}, "
+            "so the code does not treat symbols as it treats numbers"
+        )
     return bound
 
 
-def _examples(metric: rl.Metric, on: rl.MDP | None, policy: Any, gamma: Any) -> Iterable[Example]:
-    for mdp in small_mdps(gamma) if on is None else [on]:
-        yield from examples(mdp, policy, metric)
+def setting(metric: rl.Metric, on: rl.MDP | None, policy: Any) -> dict[str, Domain]:
+    """Return the domains in which to look for a counterexample to `contracts`."""
+    on_laws = isinstance(metric, ProbabilityMetric)
+    estimates = domains.return_functions() if on_laws else domains.value_functions()
+    models, policies = domains.mdps(rewards="(-oo, oo)", episodic=True), domains.policies()
+    if on is not None:
+        models, policies = domains.one_of([on]), domains.one_of([policy])
+    return {"mdp": models, "pi": policies, "u": estimates, "v": estimates}
 
 
-def _at_trial_gamma(x: Scalar) -> Scalar:
-    try:
-        return substituted(x, rl.gamma, _TRIAL_GAMMA)
-    except rl.NumberError as error:
-        raise NoRule(f"the bound is not defined at gamma = {_TRIAL_GAMMA}") from error
+def distances(
+    operator: rl.Operator, metric: rl.Metric, mdp: rl.MDP, pi: Any, u: Any, v: Any
+) -> tuple[Any, Any]:
+    """Return the distance between two estimates after a backup, and before it."""
+    return metric(operator.apply(mdp, u, pi), operator.apply(mdp, v, pi)), metric(u, v)
+
+
+def contracts(
+    operator: rl.Operator,
+    metric: rl.Metric,
+    factor: Scalar,
+    gamma_is_discount: bool,
+    mdp: rl.MDP,
+    **others: Any,
+) -> Relation:
+    after, before = distances(operator, metric, mdp, **others)
+    if gamma_is_discount:
+        factor = substituted(factor, rl.gamma, mdp.discount)
+    return le(after, Exact(factor) * before)
 
 
 def _is_better(ratio: Scalar, best: Scalar) -> bool:
@@ -147,6 +177,6 @@ def _is_better(ratio: Scalar, best: Scalar) -> bool:
     try:
         gain = ratio - best
         is_above = signs_for_positive_gamma(gain) <= NONNEGATIVE and not vanishes(gain)
-        return is_above or certainly(_at_trial_gamma(gain), POSITIVE)
-    except (NoRule, rl.Undecided):
+        return is_above or certainly(substituted(gain, rl.gamma, fmpq(2, 3)), POSITIVE)
+    except rl.ExactRLError:
         return False

@@ -1,11 +1,11 @@
 """Running a claim on one set of arguments, and keeping count of what happened."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from exactrl import Undecided
-from exactrl.numbers import Observer, observed
+from exactrl.numbers import Observer, observed, report_escape
 from proofs.claims.arguments import for_claim, for_witness
 from proofs.claims.relations import Excluded, as_relation
 from proofs.claims.verdicts import assignments
@@ -13,9 +13,11 @@ from proofs.claims.verdicts import assignments
 
 @dataclass
 class Trials:
-    """Attributes:
-    witness, failure: The latest arguments that refuted the claim, and the comparison.
-    fault: The first error or inexact step, with its arguments.
+    """The record of a claim's runs.
+
+    Attributes:
+        witness, failure: The latest arguments that refuted the claim, and the comparison.
+        fault: The first error or inexact step, with its arguments.
     """
 
     function: Callable[..., Any]
@@ -26,15 +28,17 @@ class Trials:
     faults: int = 0
     fault: str = ""
     failure: str = ""
-    witness: dict[str, Any] | None = field(default=None)
+    witness: dict[str, Any] | None = None
 
     def refutes(self, arguments: Mapping[str, Any]) -> bool:
         self.count += 1
-        observer = Observer()
+        observer, given = Observer(), for_claim(dict(arguments))
         failure, fault = None, ""
         try:
             with observed(observer):
-                result = self.function(**{name: for_claim(x) for name, x in arguments.items()})
+                result = self.function(**given)
+                if observer.saw_sympy and isinstance(result, bool):
+                    report_escape("SymPy's ==, where proofs.eq(a, b) is needed")
                 failure = next(as_relation(result).failures(), None)
         except Excluded:
             if not observer.escapes:

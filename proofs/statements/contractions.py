@@ -1,23 +1,21 @@
 """The statement that an operator multiplies distances by at most a given factor."""
 
+from functools import partial
 from typing import Any
 
 import exactrl as rl
-from exactrl.metrics import ProbabilityMetric
 from exactrl.numbers import (
     NONNEGATIVE,
-    Exact,
     NumberLike,
     certainly,
+    is_real_everywhere,
     read_number,
     show,
     substituted,
 )
-from proofs.claims import domains
-from proofs.claims.relations import Relation, le
 from proofs.claims.verdicts import Status, Verdict
 from proofs.kernel.axioms import NoRule, labels
-from proofs.provers.moduli import require_setting, scope_of, upper_bound
+from proofs.provers.moduli import contracts, require_setting, scope_of, setting, upper_bound
 from proofs.statements.claims import Claim
 from proofs.statements.statement import DEFAULT_SECONDS, Statement
 
@@ -44,6 +42,8 @@ class Contraction(Statement):
         except NoRule as error:
             return self._search_instead(str(error), seconds, seed)
         derived = f"{self._operator!r} has modulus at most {show(bound.factor)} in {self._metric!r}"
+        if not is_real_everywhere(self._factor):
+            return self._search_instead("the factor is not shown to be real", seconds, seed)
         if not certainly(self._factor - bound.factor, NONNEGATIVE):
             return self._search_instead(f"the rules show only that {derived}", seconds, seed)
         scope, axioms = scope_of(self._on), labels(bound.axioms)
@@ -52,18 +52,9 @@ class Contraction(Statement):
     def search(
         self, seconds: float = DEFAULT_SECONDS, seed: int = 0, evaluations: int | None = None
     ) -> Verdict:
-        on_laws = isinstance(self._metric, ProbabilityMetric)
-        estimates = domains.return_functions() if on_laws else domains.value_functions()
-        models, policies = domains.mdps(rewards="(-oo, oo)", episodic=True), domains.policies()
-        if self._on is not None:
-            models, policies = domains.one_of([self._on]), domains.one_of([self._policy])
-        arguments = {"mdp": models, "pi": policies, "u": estimates, "v": estimates}
-        return Claim(self._instance, arguments).search(seconds, seed, evaluations)
-
-    def _instance(self, mdp: rl.MDP, pi: Any, u: Any, v: Any) -> Relation:
-        factor = self._factor if self._on else substituted(self._factor, rl.gamma, mdp.discount)
-        images = (self._operator.apply(mdp, w, pi) for w in (u, v))
-        return le(self._metric(*images), Exact(factor) * self._metric(u, v))
+        instance = partial(contracts, self._operator, self._metric, self._factor, self._on is None)
+        arguments = setting(self._metric, self._on, self._policy)
+        return Claim(instance, arguments).search(seconds, seed, evaluations)
 
 
 def contraction(

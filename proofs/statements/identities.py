@@ -1,19 +1,21 @@
 """Identities between values and visitations, at every number of states."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 import exactrl as rl
-from exactrl.linear import Vector
 from exactrl.mdp import Chain, state_values, visit_counts, visit_shares
-from exactrl.numbers import Exact, Table, read_number
+from exactrl.numbers import NOUGHT, Exact, read_number
 from proofs.claims import domains
 from proofs.claims.relations import AllOf, Compared, Excluded, Relation, as_relation
 from proofs.claims.verdicts import ClaimError, Status, Verdict
 from proofs.kernel.axioms import NoRule, labels
 from proofs.kernel.chains import AbstractChain
-from proofs.kernel.words import Words
+from proofs.kernel.words import ShapeError, Words
 from proofs.provers.cofactors import find_cofactors
 from proofs.provers.moduli import ALL_MDPS
 from proofs.statements.claims import Claim
@@ -34,7 +36,7 @@ class Symbols:
     def __init__(self, chain: Any) -> None:
         self._chain = chain
         self.P, self.h, self.r, self.ones = chain.P, chain.h, chain.r, chain.ones
-        self.gamma = Exact(read_number(chain.gamma))
+        self.gamma = chain.gamma
 
     @cached_property
     def V(self) -> Any:
@@ -50,17 +52,21 @@ class Symbols:
 
 
 class _Numbers(Symbols):
-    """The same names on one MDP, taken from the functions that users call."""
+    """The same names on one MDP, as arrays, taken from the functions that users call."""
 
     def __init__(self, mdp: rl.MDP, policy: Any) -> None:
-        super().__init__(Chain.of(mdp, policy))
-        self.V = _vector(rl.value(mdp, policy))
-        self.n = _vector(rl.visitations(mdp, policy))
-        self.mu = _vector(rl.on_policy_distribution(mdp, policy))
+        chain, states = Chain.of(mdp, policy), range(len(mdp.states))
+        self.gamma = mdp.gamma
+        self.P = np.vstack([_row(row.get(y, NOUGHT) for y in states) for row in chain.P.rows])
+        self.r, self.ones = _row(chain.r.entries).T, _row(chain.ones.entries).T
+        self.h = _row(mdp.start.values())
+        self.V = _row(rl.value(mdp, policy).values()).T
+        self.n = _row(rl.visitations(mdp, policy).values())
+        self.mu = _row(rl.on_policy_distribution(mdp, policy).values())
 
 
-def _vector(table: Table) -> Vector:
-    return Vector([table.stored(state) for state in table])
+def _row(entries: Iterable[Any]) -> NDArray[Any]:
+    return np.array([[Exact(read_number(x)) for x in entries]], object)
 
 
 class Identity(Statement):
@@ -71,11 +77,15 @@ class Identity(Statement):
         chain = AbstractChain(self._episodic, find_cofactors)
         try:
             axioms = chain.prove(lambda: list(_differences(self._function(Symbols(chain)))))
-        except NoRule as error:
-            return self._search_instead(str(error), seconds, seed)
         except (Exception, Excluded) as error:
-            cause = f"on abstract matrices it raises {type(error).__name__}: {error}"
-            return self._search_instead(cause, seconds, seed)
+            if (
+                isinstance(error, NoRule | rl.Undecided | Excluded)
+                and type(error) is not ShapeError
+            ):
+                return self._search_instead(str(error), seconds, seed)
+            # Arrays would broadcast where the algebra objects, so a search could mislead.
+            cause = f"it raises {type(error).__name__}: {error}"
+            return Verdict(Status.UNKNOWN, "nothing", reason=cause, faulty=True)
         # These runs prove nothing. They catch a solver that does not solve its equations.
         on_numbers = self.search(seconds, seed, _TRIALS_ON_NUMBERS)
         if on_numbers.status == Status.REFUTED or on_numbers.faulty:

@@ -1,0 +1,108 @@
+"""`proofs check`, as people and programs call it."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from proofs.catalog import CATALOG
+from proofs.cli import main
+
+PROVED = "fine = proofs.contraction(rl.bellman, rl.cramer, 'sqrt(gamma)')\n"
+REFUTED = "wrong = proofs.claim(x=proofs.reals())(lambda x: x > 0)\n"
+UNKNOWN = "open_ = proofs.claim(x=proofs.reals())(lambda x: rl.exp(x) > 0)\n"
+RAISING = "broken = proofs.claim(x=proofs.reals())(lambda x: undefined_name)\n"
+
+
+def check(*arguments):
+    return CliRunner().invoke(main, ["check", "--seconds", "0.2", *map(str, arguments)])
+
+
+@pytest.fixture
+def claims_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def write(text, **options):
+        path = tmp_path / "claims.py"
+        path.write_text(f"import exactrl as rl\nimport proofs\n{text}", **options)
+        return path
+
+    return write
+
+
+def test_the_whole_catalogue_runs_as_a_module_outside_the_checkout(tmp_path):
+    command = [sys.executable, "-m", "proofs", "check", "--json"]
+    rows = json.loads(subprocess.run(command, cwd=tmp_path, capture_output=True, check=True).stdout)
+
+    assert [row["id"] for row in rows] == list(CATALOG)
+    for row in rows:
+        assert row["status"] == row["expected"]
+        assert row["general"] is not row["id"].endswith("/twin")
+        assert {"scope", "axioms", "seconds"} <= row.keys()
+
+
+def test_the_table_gives_statement_verdict_and_scope():
+    result = check("prop-4.4", "prop-4.4/twin")
+
+    assert result.exit_code == 0
+    for text in ("maximum norm", "proved", "all finite MDPs", "refuted", "all as expected"):
+        assert text in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [(PROVED, 0), (PROVED + REFUTED + UNKNOWN, 1), (PROVED + RAISING, 2), (PROVED + UNKNOWN, 3)],
+)
+def test_the_exit_code_tells_the_worst_outcome(claims_file, text, code):
+    assert check(claims_file(text)).exit_code == code
+
+
+def test_a_refuted_claim_is_shown_with_its_witness(claims_file):
+    assert "x = 0" in check(claims_file(REFUTED)).stdout
+
+
+def test_what_a_file_prints_stays_out_of_the_json(claims_file):
+    result = check(claims_file(f"print('hello')\n{PROVED}again = fine\n"), "--json")
+
+    assert [row["id"] for row in json.loads(result.stdout)] == ["fine"]
+
+
+def test_a_docstring_is_not_read_as_markup(claims_file):
+    text = '@proofs.claim()\ndef odd():\n    """[/bold] and [red]"""\n    return True\n'
+
+    assert "[/bold] and [red]" in check(claims_file(text)).stdout
+
+
+def test_a_file_saved_on_windows_reads_the_same(claims_file):
+    path = claims_file(PROVED.replace("gamma", "γ"), encoding="utf-8-sig", newline="\r\n")
+
+    assert check(path).exit_code == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("def (", "line 3"),
+        ("rl.MDP({'x': [(0.5, 'x', 0)]}, 0.9)", "line 3: ModelError: state 'x'"),
+        ("raise SystemExit(0)", "SystemExit"),
+        ("x = 1", "names no statement"),
+    ],
+)
+def test_a_bad_file_gets_its_cause_and_no_traceback(claims_file, text, message):
+    result = check(claims_file(text))
+
+    assert result.exit_code == 2
+    assert message in result.stderr
+    assert "Traceback" not in result.output
+
+
+@pytest.mark.parametrize(
+    ("target", "message"), [("prop4.4", "prop-4.4"), ("no.py", "no such file")]
+)
+def test_an_unknown_target_is_bad_input(target, message):
+    result = check(target)
+
+    assert result.exit_code == 2
+    assert message in result.stderr
