@@ -1,8 +1,14 @@
 """The errors that exactrl raises."""
 
+from typing import Self
+
 
 class ExactRLError(Exception):
     """The base of every error of this library."""
+
+    def at(self, place: str) -> Self:
+        """Return the same error, with the place where it arose in front."""
+        return type(self)(f"{place}: {self}") if place else self
 
 
 class NumberError(ExactRLError, ValueError):

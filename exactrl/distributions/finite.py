@@ -38,6 +38,7 @@ from exactrl.numbers import (
     read_probabilities,
     read_within,
     reciprocal,
+    require_function,
     show,
 )
 
@@ -155,6 +156,7 @@ class Distribution(HoldsNumbers):
             >>> empirical([-1, 0, 1]).pushforward(abs)
             Distribution({0: 1/3, 1: 2/3})
         """
+        require_function(function, "a pushforward", "z")
         atoms, weights = self._masses
         with as_callback():
             images = [function(Exact(x)) for x in atoms.values()]
@@ -236,7 +238,11 @@ def read_weighted(parts: Any, what: str, noun: str, *context: object) -> list[tu
 
 
 def read_list(given: Any, rule: str) -> list[Any]:
-    if not isinstance(given, Iterable) or isinstance(given, str | bytes | Mapping):
+    if (
+        not isinstance(given, Iterable)
+        or isinstance(given, str | bytes | Mapping)
+        or getattr(given, "ndim", 1) == 0
+    ):
         raise ModelError(f"{rule}, not {quoted(given)}")
     return list(given)
 
@@ -274,7 +280,11 @@ def mixture(parts: Iterable[tuple[NumberLike, Distribution | NumberLike]]) -> Di
     """
     weighted = read_weighted(parts, "a mixture", "distribution")
     read = Reader(weighted)
-    return Distribution.of(masses.mixed([(w, Image(as_masses(law, read))) for w, law in weighted]))
+    return Distribution.of(
+        masses.mixed(
+            [(w, Image(as_masses(law, read, "a part of a mixture"))) for w, law in weighted]
+        )
+    )
 
 
 def as_masses(law: Distribution | NumberLike, read: Reader, place: str = "") -> Masses:

@@ -1,5 +1,6 @@
 """Reading the transition table of a Gymnasium environment."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from exactrl.errors import ModelError
@@ -32,7 +33,7 @@ def from_gymnasium(env: Any, gamma: NumberLike) -> MDP:
     """
     core = getattr(env, "unwrapped", env)
     name = quoted(env) if isinstance(env, str) else type(core).__name__
-    if not hasattr(core, "P"):
+    if not isinstance(getattr(core, "P", None), Iterable):
         raise ModelError(
             f"{name} has no transition table P. Pass an environment that has one, such as "
             'gymnasium.make("FrozenLake-v1").'

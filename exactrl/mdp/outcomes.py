@@ -44,7 +44,7 @@ def read_choices(state: Hashable, given: Any, locate: Locate, read: Reader) -> t
         try:
             choices.append(Choice(action, _read_outcomes(outcomes, locate, read)))
         except ExactRLError as error:
-            raise type(error)(f"{where(state, action)}: {error}") from None
+            raise error.at(where(state, action)) from None
     return tuple(choices)
 
 

@@ -60,7 +60,7 @@ def _read_entry(mdp: MDP, place: int, entry: Any, read: Reader) -> Weights:
     if isinstance(entry, Mapping):
         actions_given = [mdp.action_place(place, action) for action in entry]
         weights = list(entry.values())
-    elif isinstance(entry, list | np.ndarray) and np.ndim(entry) == 1 and len(entry) == count:
+    elif isinstance(entry, list | np.ndarray) and np.shape(np.asarray(entry, object)) == (count,):
         actions_given, weights = list(range(count)), list(entry)
     elif isinstance(entry, str) and entry == "uniform" and entry not in mdp.actions(state):
         return _uniform(count)

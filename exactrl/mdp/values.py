@@ -9,7 +9,8 @@ from exactrl.mdp.chain import Chain, followed
 from exactrl.mdp.equations import state_values
 from exactrl.mdp.model import MDP
 from exactrl.mdp.outcomes import ENDED, Outcome, where
-from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.mdp.policies import PolicyLike, Weights
+from exactrl.mdp.range_ends import checked_at_ends
 from exactrl.numbers import (
     NOUGHT,
     ONE,
@@ -39,7 +40,7 @@ def value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Ta
         >>> value(swap.with_gamma(gamma))["x"]
         1/((1 - gamma)*(gamma + 1))
     """
-    values = _values(mdp, read_policy(mdp, policy), horizon)
+    values = checked_at_ends(_values, mdp, policy, horizon)
     return mdp.by_state(values)
 
 
@@ -51,16 +52,18 @@ def action_value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None
         >>> action_value(bandit, "uniform")
         {('x', 'low'): 1, ('x', 'high'): 3}
     """
-    weights = read_policy(mdp, policy)
+    entries = checked_at_ends(_action_values, mdp, policy, horizon)
+    return mdp.by_action(entries)
+
+
+def _action_values(mdp: MDP, weights: list[Weights], horizon: NumberLike) -> list[Scalar | float]:
     steps = None if horizon is None else read_steps(horizon, "the horizon")
     ahead = _values(mdp, weights, steps and steps - 1)
-    return mdp.by_action(
-        [
-            NOUGHT if steps == 0 else _backed_up(mdp, outcomes, ahead, state, action)
-            for state, choices in zip(mdp.states, mdp.choices, strict=True)
-            for action, outcomes in choices
-        ]
-    )
+    return [
+        NOUGHT if steps == 0 else _backed_up(mdp, outcomes, ahead, state, action)
+        for state, choices in zip(mdp.states, mdp.choices, strict=True)
+        for action, outcomes in choices
+    ]
 
 
 def _backed_up(

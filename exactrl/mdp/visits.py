@@ -8,7 +8,8 @@ from exactrl.linear import Vector
 from exactrl.mdp.chain import Chain
 from exactrl.mdp.equations import visit_counts, visit_shares
 from exactrl.mdp.model import MDP
-from exactrl.mdp.policies import PolicyLike, read_policy
+from exactrl.mdp.policies import PolicyLike, Weights
+from exactrl.mdp.range_ends import checked_at_ends
 from exactrl.numbers import NOUGHT, NumberLike, Scalar, Table, quoted, vanishes
 
 
@@ -24,7 +25,7 @@ def visitations(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None)
         >>> visitations(swap.with_gamma(1), horizon=3)
         {'x': 2, 'y': 1}
     """
-    counts = _counts(Chain.of(mdp, policy, horizon))
+    counts = checked_at_ends(lambda *given: _counts(Chain.under(*given)), mdp, policy, horizon)
     return mdp.by_state(counts)
 
 
@@ -60,7 +61,11 @@ def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -
         >>> occupancy(bandit, {"x": {"low": "1/4", "high": "3/4"}})
         {('x', 'low'): 1/2, ('x', 'high'): 3/2}
     """
-    taken = read_policy(mdp, policy)
+    entries = checked_at_ends(_action_counts, mdp, policy, horizon)
+    return mdp.by_action(entries)
+
+
+def _action_counts(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> list[Scalar | float]:
     counts = _counts(Chain.under(mdp, taken, horizon))
     entries = []
     for choices, weights, count in zip(mdp.choices, taken, counts, strict=True):
@@ -68,7 +73,7 @@ def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -
         for action, weight in weights:
             row[action] = count if isinstance(count, float) else count * weight
         entries += row
-    return mdp.by_action(entries)
+    return entries
 
 
 def _counts(chain: Chain) -> Sequence[Scalar | float]:

@@ -4,9 +4,18 @@ from dataclasses import dataclass, replace
 
 from exactrl.distributions.masses import Masses, cdf_gaps, difference, separated
 from exactrl.errors import ModelError
-from exactrl.metrics.costs import Cost, Power, applied, read_exponent, require_function
+from exactrl.metrics.costs import Cost, Power, applied, read_exponent
 from exactrl.metrics.metric import ProbabilityMetric
-from exactrl.numbers import NOUGHT, ONE, Column, NumberLike, Scalar, show, vanishes
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    Column,
+    NumberLike,
+    Scalar,
+    require_function,
+    show,
+    vanishes,
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -23,7 +32,7 @@ class CdfIntegral(ProbabilityMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_function(self.cost, "the integrand")
+        require_function(self.cost, "the integrand", "x")
         at_zero = applied(self.cost, Column.of([NOUGHT]))[0]
         if not vanishes(at_zero):
             raise ModelError(

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from exactrl.errors import ModelError, NumberError
+from exactrl.errors import NumberError
 from exactrl.numbers import (
     NONNEGATIVE,
     Column,
@@ -14,7 +14,6 @@ from exactrl.numbers import (
     Scalar,
     as_callback,
     permitted,
-    quoted,
     read_extended,
     show,
     whole_number,
@@ -55,11 +54,6 @@ def applied(function: Callable[..., NumberLike], *columns: Column) -> Column:
     with as_callback():
         values = [function(*map(Exact, row)) for row in rows]
     return Reader().column(values, "the value of a metric's function")
-
-
-def require_function(function: object, place: str) -> None:
-    if not callable(function):
-        raise ModelError(f"{place} must be a function, not {quoted(function)}")
 
 
 def read_exponent(p: NumberLike, place: str = "p") -> Scalar | None:

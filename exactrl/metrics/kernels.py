@@ -8,9 +8,19 @@ from flint import fmpq
 
 from exactrl.distributions.masses import Masses, difference, merged, pairs
 from exactrl.metrics.cdf import cramer
-from exactrl.metrics.costs import Bell, Cost, Power, applied, require_function
+from exactrl.metrics.costs import Bell, Cost, Power, applied
 from exactrl.metrics.metric import ProbabilityMetric
-from exactrl.numbers import NOUGHT, ONE, NumberLike, Range, Reader, Scalar, read_within, show
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    NumberLike,
+    Range,
+    Reader,
+    Scalar,
+    read_within,
+    require_function,
+    show,
+)
 
 
 @dataclass(frozen=True)
@@ -42,7 +52,7 @@ class Kernel(ProbabilityMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_function(self.kernel, "the kernel")
+        require_function(self.kernel, "the kernel", "x", "y")
 
     def between(self, first: Masses, second: Masses) -> Scalar:
         if self.kernel == _ABSOLUTE:

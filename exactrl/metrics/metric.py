@@ -66,11 +66,15 @@ class ProbabilityMetric(Metric):
     def between(self, first: Masses, second: Masses) -> Scalar:
         """Return D for two laws."""
 
+    def _masses(self, law: Any, key: Hashable) -> Masses:
+        is_law = isinstance(law, Distribution)
+        return require_distribution(law, "" if is_law else place(self, key))
+
     def powered(self, first: Any, second: Any) -> Scalar:
         if isinstance(first, Distribution) and isinstance(second, Distribution):
             return self.between(first.masses, second.masses)
         return largest(
-            self.between(*(require_distribution(law, place(self, key)) for law in pair))
+            self.between(*(self._masses(law, key) for law in pair))
             for key, *pair in aligned(first, second)
         )
 

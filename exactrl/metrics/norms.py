@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+from exactrl.errors import ExactRLError
 from exactrl.metrics.costs import Power, applied, read_exponent
-from exactrl.metrics.metric import Metric, aligned
+from exactrl.metrics.metric import Metric, aligned, place
 from exactrl.numbers import ONE, Column, NumberLike, Reader, Scalar, show
 
 
@@ -15,8 +16,12 @@ class Norm(Metric):
     cost: Power
 
     def _costs(self, first: Any, second: Any) -> Column:
-        read, place = Reader(first, second), f"an entry given to {self!r}"
-        gaps = [read(a, place) - read(b, place) for _, a, b in aligned(first, second)]
+        read, gaps = Reader(first, second), []
+        for key, a, b in aligned(first, second):
+            try:
+                gaps.append(read(a) - read(b))
+            except ExactRLError as error:
+                raise error.at(place(self, key)) from None
         return applied(self.cost, Column.of(gaps))
 
     def powered(self, first: Any, second: Any) -> Scalar:

@@ -2,13 +2,20 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from exactrl.distributions.masses import Masses, quantile_coupling
+from exactrl.distributions.masses import Masses, pairs, quantile_coupling
 from exactrl.errors import ModelError
-from exactrl.metrics.costs import Cost, Power, applied, read_exponent, require_function
+from exactrl.metrics.costs import Cost, Power, applied, read_exponent
 from exactrl.metrics.metric import ProbabilityMetric
-from exactrl.numbers import NONNEGATIVE, ONE, NumberLike, Scalar, permitted, show
+from exactrl.numbers import (
+    NONNEGATIVE,
+    ONE,
+    Column,
+    NumberLike,
+    Scalar,
+    permitted,
+    require_function,
+    show,
+)
 
 _MOST_ATOMS_CHECKED = 32
 
@@ -28,37 +35,41 @@ class Transport(ProbabilityMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_function(self.cost, "the cost")
+        require_function(self.cost, "the cost", "x")
 
     def between(self, first: Masses, second: Masses) -> Scalar:
         x, y, moved = quantile_coupling(first, second)
-        if not isinstance(self.cost, Power):
-            self._require_sorted_plan_is_best(first, second)
         gaps = x - y
+        if not isinstance(self.cost, Power):
+            self._require_convex(first, second, gaps)
         if not (gaps.is_rational and isinstance(self.cost, Power)):
             kept = moved.not_identically_zero()
             gaps, moved = gaps.take(kept), moved.take(kept)
         return applied(self.cost, gaps).dot(moved)
 
-    def _require_sorted_plan_is_best(self, first: Masses, second: Masses) -> None:
-        """Check Monge's condition: swapping the targets of two neighbours never saves cost."""
+    def _require_convex(self, first: Masses, second: Masses, planned: Column) -> None:
+        """Check the cost at the plan's own gaps, and at those between a spread of the atoms.
+
+        For small laws that is every gap that any coupling could use.
+        """
         if not (first.atoms.is_constant and second.atoms.is_constant):
             return
-        x, y = (
-            law.atoms.take(slice(None, None, -(-len(law.atoms) // _MOST_ATOMS_CHECKED)))
-            for law in (first, second)
-        )
-        i, j = np.divmod(np.arange(len(x) * len(y)), len(y))
-        costs = applied(self.cost, x.take(i) - y.take(j)).values()
-        for at in ((i < len(x) - 1) & (j < len(y) - 1)).nonzero()[0]:
-            below = at + len(y)
-            saving = costs[at] + costs[below + 1] - costs[at + 1] - costs[below]
-            if not permitted(-saving, NONNEGATIVE):
-                raise ModelError(
-                    f"the cost must be convex, and it is not: moving {show(x[i[at]])} to "
-                    f"{show(y[j[at] + 1])} and {show(x[i[at] + 1])} to {show(y[j[at]])} is "
-                    "cheaper than keeping their order"
-                )
+        x, y, _ = pairs(_spread(first), _spread(second), "a check of the cost")
+        gaps = Column.joined([x - y, planned])
+        order, starts = gaps.runs()
+        gaps = gaps.take(order[starts])
+        runs, rises = gaps.steps(), applied(self.cost, gaps).steps()
+        left, right = slice(None, -1), slice(1, None)
+        bends = rises.take(right) * runs.take(left) - rises.take(left) * runs.take(right)
+        for place, bend in enumerate(bends.values()):
+            if not permitted(bend, NONNEGATIVE):
+                points = ", ".join(show(gaps[place + i]) for i in range(3))
+                raise ModelError(f"the cost must be convex, and it is not at the points {points}")
+
+
+def _spread(law: Masses) -> Masses:
+    chosen = slice(None, None, -(-len(law.atoms) // _MOST_ATOMS_CHECKED))
+    return Masses(law.atoms.take(chosen), law.weights.take(chosen))
 
 
 @dataclass(frozen=True, repr=False)

@@ -3,7 +3,7 @@
 from exactrl.numbers.cases import Case, cases
 from exactrl.numbers.column import Column
 from exactrl.numbers.display import brief, listed, quoted
-from exactrl.numbers.exact import Exact, Result, is_operand, publish
+from exactrl.numbers.exact import Exact, Result, is_operand, publish, require_function
 from exactrl.numbers.expressions import substituted
 from exactrl.numbers.floats import simplest_between
 from exactrl.numbers.formula import (
@@ -126,6 +126,7 @@ __all__ = [
     "read_within",
     "reciprocal",
     "report_escape",
+    "require_function",
     "show",
     "simplest_between",
     "stored_entry",

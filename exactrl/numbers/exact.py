@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 import operator
 from collections.abc import Callable
+from contextlib import suppress
 from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias
@@ -12,9 +14,10 @@ import numpy as np
 import sympy
 from flint import fmpq, fmpz
 
-from exactrl.errors import NumberError
+from exactrl.errors import ModelError, NumberError
 from exactrl.numbers import functions
 from exactrl.numbers.balls import ball
+from exactrl.numbers.display import quoted
 from exactrl.numbers.formula import (
     Formula,
     Scalar,
@@ -123,6 +126,14 @@ class Exact(Wrapper):
     def __ceil__(self) -> Exact:
         return -(-self).__floor__()
 
+    def __round__(self, digits: int = 0) -> Exact:
+        """Round to the nearest, and a half to the even neighbour, as Python does."""
+        unit = Exact(fmpq(10) ** digits)
+        raised = self * unit + fmpq(1, 2)
+        nearest = raised.__floor__()
+        result: Exact = (nearest - nearest % 2 if nearest == raised else nearest) / unit
+        return result
+
     def __int__(self) -> int:
         return functions.floor(self.scalar) if self >= 0 else -functions.floor(-self.scalar)
 
@@ -134,6 +145,8 @@ class Exact(Wrapper):
 
     def __float__(self) -> float:
         report_escape("float() of an exact number")
+        if wants_exact() and not current_observer():
+            raise NumberError("a float would round this number; use exactrl.sqrt, exp and log")
         if not is_constant(self.scalar):
             raise NumberError(f"{self!r} has symbols, so it is not a float")
         return float(ball(tree_of(self.scalar), 256))
@@ -214,3 +227,14 @@ def sign(x: NumberLike) -> int:
     if isinstance(value, float):
         return 1 if value > 0 else -1
     return 0 if holds(value, ZERO) else 1 if holds(value, POSITIVE) else -1
+
+
+def require_function(function: Any, place: str, *arguments: str) -> None:
+    """Check that a user's function can be called with these arguments."""
+    try:
+        with suppress(ValueError):  # Some built-in functions have no signature.
+            inspect.signature(function).bind(*arguments)
+    except TypeError:
+        raise ModelError(
+            f"{place} must be a function of ({', '.join(arguments)}), not {quoted(function)}"
+        ) from None

@@ -37,12 +37,13 @@ def from_float(x: Float) -> fmpq:
     digits, largest_denominator = _PRECISION[x.itemsize]
     is_short = len(bytes(decimal.as_tuple().digits).rstrip(b"\0")) <= digits
     # Floats of large size are so far apart that some other fraction always fits.
-    is_as_printed = printed.q == 1 or (is_short and printed.q <= _PRECISION[8][1])
+    is_as_printed = printed.q == 1 or (is_short and printed.q <= largest_denominator)
     fraction = None if is_as_printed else _nearby_fraction(x, largest_denominator)
-    # A float that nobody would type, as a decimal or as a quotient, came out of a calculation.
-    if not is_short and (fraction is None or type(x)(int(fraction.p) / int(fraction.q)) != x):
+    if fraction is not None and type(x)(int(fraction.p) / int(fraction.q)) == x:
+        return fraction
+    if not is_short:  # Nobody typed it, as a decimal or as a quotient.
         report_escape(f"the rounded float {x}")
-    return printed if fraction is None else fraction
+    return printed if fraction is None or (is_short and printed.q <= 10**6) else fraction
 
 
 def _nearby_fraction(x: np.floating[Any], largest_denominator: int) -> fmpq | None:

@@ -237,7 +237,7 @@ def permitted(x: Operand, signs: Signs) -> bool:
     except Undecided:
         if is_constant(x):
             raise
-        return True
+        return bool(possible_signs(x) & signs - ZERO)
 
 
 def is_constant(x: Operand) -> bool:

@@ -7,7 +7,7 @@ from functools import reduce
 import sympy
 from flint import fmpq
 
-from exactrl.errors import DivisionByZero, NumberError, Undecided
+from exactrl.errors import DivisionByZero, LimitExceeded, NumberError, Undecided
 from exactrl.numbers.balls import ball
 from exactrl.numbers.constants import rational_root
 from exactrl.numbers.display import brief
@@ -41,6 +41,8 @@ from exactrl.numbers.polynomial_signs import (
 )
 from exactrl.size_limits import require_within
 
+_HIGHEST_ROOT = 10_000
+
 
 def show(x: Scalar | float) -> str:
     """Return short text for a number."""
@@ -66,6 +68,11 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
         require_within("digits", base.height_bits() * abs(count) // index * 3 // 10, "a power")
     if index > 1:
         _require_real_power(base, exponent)
+        if index > _HIGHEST_ROOT:
+            raise LimitExceeded(
+                f"the exponent {show(exponent)} has a denominator above {_HIGHEST_ROOT:,}. "
+                "Give a simpler fraction, or an exact constant such as sympy.pi."
+            )
         base = _root(base, index)
     return base**count if count >= 0 else reciprocal(base) ** -count
 

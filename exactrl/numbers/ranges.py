@@ -52,8 +52,12 @@ _SIGN_ASSUMPTIONS = {
 class Parameter(sympy.Symbol):  # type: ignore[misc]
     """A SymPy symbol with a range. SymPy itself learns only the sign that the range implies."""
 
-    __slots__ = ("range",)
-    range: Range
+    __slots__ = ("_range",)
+    _range: Range
+
+    @property
+    def range(self) -> Range:
+        return self._range
 
     def __new__(cls, name: str, range: Range) -> Any:
         implied = {"real": True}
@@ -62,7 +66,7 @@ class Parameter(sympy.Symbol):  # type: ignore[misc]
         elif range.high is not None and range.high <= 0:
             implied["nonpositive" if fmpq(0) in range else "negative"] = True
         symbol = sympy.Symbol.__xnew__(cls, name, **implied)
-        symbol.range = range
+        symbol._range = range
         return symbol
 
     def __getnewargs_ex__(self) -> tuple[tuple[str, Range], dict[str, Any]]:

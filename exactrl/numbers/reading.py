@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -81,13 +81,13 @@ class Reader:
         try:
             found = self._convert(value)
         except ExactRLError as error:
-            raise (type(error)(f"{place}: {error}") if place else error) from None
+            raise error.at(place) from None
         if key is not None:
             self._seen[key] = found
         return found
 
-    def column(self, values: Sequence[NumberLike], place: str) -> Column:
-        if isinstance(values, np.ndarray) and values.dtype.kind in "iu":
+    def column(self, values: Any, place: str) -> Column:
+        if type(values) is np.ndarray and values.dtype.kind in "iu":
             return Column.of_integers(values)
         if set(map(type, values)) == {int}:
             return Column.of_integers(np.array(values, object))
@@ -109,13 +109,13 @@ class Reader:
         if isinstance(value, numbers.Rational):
             # A Fraction may hold NumPy integers, which overflow.
             return fmpq(int(value.numerator), int(value.denominator))
-        if isinstance(value, Decimal):
+        if isinstance(value, Decimal) and value.is_finite():
             return parse(str(value), self._symbol)
         if isinstance(value, np.bool_):
             return fmpq(int(value))
-        if isinstance(value, np.ndarray) and value.ndim == 0:
+        if type(value) is np.ndarray and value.ndim == 0:
             return self._convert(value[()])
-        raise NumberError(f"{quoted(value)} is not a real number")
+        raise NumberError(f"{quoted(value)} is not a finite real number")
 
     @cached_property
     def _known_symbols(self) -> dict[str, sympy.Symbol]:

@@ -70,7 +70,7 @@ def parse(text: str, symbol: Symbols) -> Scalar:
     except RecursionError:
         raise NumberError(f"cannot read {quoted(text)}: it is nested too deeply") from None
     except NumberError as error:
-        raise type(error)(f"cannot read {quoted(text)}: {error}") from None
+        raise error.at(f"cannot read {quoted(text)}") from None
 
 
 @cache
@@ -86,6 +86,8 @@ def _syntax_tree(text: str) -> Any:
 
     plain = text.replace("**", "^").translate(_SPELLINGS)
     plain = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", plain)
+    if re.search(r"(?<![\w.])0[xXbBoO][0-9a-fA-F]", plain):
+        raise NumberError("numbers are written in base ten")
     # A Greek name before a bracket multiplies it: gamma(1 - gamma).
     for letter, name in _GREEK.items():
         plain = re.sub(rf"(?<![A-Za-z_]){name}(?=\s*\()", letter, plain)

@@ -18,7 +18,10 @@ def rational(x: fmpq) -> sympy.Rational:
 
 def evaluated(tree: sympy.Expr) -> sympy.Expr:
     """Return the expression in SymPy's usual form, unless that would be slow or wrong."""
-    result = _rebuilt(tree)
+    try:
+        result = _rebuilt(tree)
+    except ValueError:  # SymPy 1.14 fails to factor a product of two close composites.
+        return tree
     # SymPy simplifies by signs that it takes from floats, so its result is checked.
     if result.has(sympy.I, sympy.nan, sympy.zoo) or (_may_mislead(tree) and _differ(tree, result)):
         return tree

@@ -3,7 +3,7 @@
 A new way to read every operator, such as the prover's, is a subclass of `Reading`.
 """
 
-from exactrl.operators.dynamics import Dynamics, ModelReading, takes_no_step
+from exactrl.operators.dynamics import Dynamics, ModelReading
 from exactrl.operators.fixed_points import fixed_point
 from exactrl.operators.interpreter import Field, Reading, interpret
 from exactrl.operators.standard import (
@@ -36,5 +36,4 @@ __all__ = [
     "no_loop",
     "one_step",
     "step",
-    "takes_no_step",
 ]

@@ -35,7 +35,7 @@ def apply(
         try:
             entries.append(Image(as_masses(entry, read)) if are_laws else read(entry))
         except ExactRLError as error:
-            raise type(error)(f"the estimate at {quoted(key)}: {error}") from None
+            raise error.at(f"the estimate at {quoted(key)}") from None
     by_action = by_action or keyed_by_action
     with finite_depth():
         field = interpret(operator, reading, reading.field_of(entries))
@@ -61,6 +61,8 @@ def _entries(mdp: MDP, estimate: Any) -> tuple[dict[Any, Any], bool]:
                 f"the estimate has {len(estimate)} entries for {len(mdp.states)} states"
             )
         return dict(zip(mdp.states, estimate, strict=True)), False
+    if isinstance(estimate, str) and estimate == "uniform":
+        raise ModelError("the estimate comes before the policy: apply(mdp, estimate, policy)")
     if not isinstance(estimate, Mapping):
         return dict.fromkeys(mdp.states, estimate), False
     states = set(mdp.states)

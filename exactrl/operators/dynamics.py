@@ -11,7 +11,7 @@ from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
 from exactrl.numbers import NOUGHT, ONE, Scalar
 from exactrl.operators.interpreter import Field, Reading, T
-from exactrl.operators.terms import Affine, Again, Callback, Const, Here, Mean, Mix, Operator
+from exactrl.operators.terms import Callback, Operator, takes_no_step
 from exactrl.operators.transitions import Transition, branch
 
 # The index of a state, `ENDED`, or the indices of a state and one of its actions.
@@ -83,14 +83,6 @@ class Dynamics:
         if not transition.names_were_read and takes_no_step(term):
             terms[likeness] = term
         return term
-
-
-def takes_no_step(term: Operator) -> bool:
-    if isinstance(term, Affine | Mean):
-        return takes_no_step(term.inner)
-    if isinstance(term, Mix):
-        return all(takes_no_step(part) for _, part in term.parts)
-    return isinstance(term, Here | Again | Const)
 
 
 class ModelReading(Reading[T]):

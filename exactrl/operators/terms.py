@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from exactrl.distributions import Distribution
@@ -21,6 +21,7 @@ from exactrl.numbers import (
     read_number,
     read_steps,
     reciprocal,
+    require_function,
     show,
     vanishes,
 )
@@ -103,11 +104,22 @@ class Operator:
         return Then(_stages(require_operator(first)) + _stages(self))
 
     def __pow__(self, times: NumberLike) -> Operator:
+        if takes_no_step(self):
+            self._refuse()
         return self._repeated(read_steps(times, "the power of an operator"))
 
     def _repeated(self, count: int) -> Operator:
         require_within("steps", count * len(_stages(self)), "a repeated operator")
         return Then(_stages(self) * count) if count else HERE
+
+    def __eq__(self, other: object) -> bool:
+        """Return whether two terms are written alike."""
+        if takes_no_step(self) and (is_operand(other) or isinstance(other, Distribution)):
+            self._refuse()
+        return type(self) is type(other) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash((type(self), getattr(self, "name", None)))
 
     def _refuse(self, *_: object) -> NoReturn:
         raise ModelError(_NOT_AFFINE)
@@ -131,7 +143,7 @@ def _stages(operator: Operator) -> tuple[Operator, ...]:
     return operator.stages if isinstance(operator, Then) else (operator,)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Here(Operator):
     """The estimate itself, at the current state."""
 
@@ -139,23 +151,23 @@ class Here(Operator):
         return "G"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Again(Operator):
     """The result of the nearest enclosing `Fix`, at the current state."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Const(Operator):
-    value: Scalar = field(hash=False)
+    value: Scalar
 
     def __repr__(self) -> str:
         return show(self.value)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Affine(Operator):
-    shift: Scalar = field(hash=False)
-    scale: Scalar = field(hash=False)
+    shift: Scalar
+    scale: Scalar
     inner: Operator
 
     def _affine(self, shift: Scalar, scale: Scalar) -> Operator:
@@ -165,17 +177,17 @@ class Affine(Operator):
         return f"({show(self.shift)} + ({show(self.scale)})*{self.inner!r})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mix(Operator):
     """One of the parts, chosen at random with its weight."""
 
-    parts: tuple[tuple[Scalar, Operator], ...] = field(hash=False)
+    parts: tuple[tuple[Scalar, Operator], ...]
 
     def __repr__(self) -> str:
         return f"mix([{listed(self.parts, lambda p: f'({show(p[0])}, {p[1]!r})', 'parts')}])"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Mean(Operator):
     inner: Operator
 
@@ -183,7 +195,7 @@ class Mean(Operator):
         return f"{self.inner!r}.mean()"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Step(Operator):
     """Take one transition, and go on with the term that the callback gives for it."""
 
@@ -193,7 +205,7 @@ class Step(Operator):
         return f"step({getattr(self.callback, '__name__', '...')})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Then(Operator):
     """The stages in order, each taking the result of the one before as its estimate."""
 
@@ -203,16 +215,16 @@ class Then(Operator):
         return f"({listed(self.stages[::-1], repr, 'stages', separator=' @ ')})"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Fix(Operator):
     """The only Y that equals the body, where `Again` in the body stands for Y."""
 
     body: Operator
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Named(Operator):
-    name: str = field(compare=False)
+    name: str
     definition: Operator
 
     def __repr__(self) -> str:
@@ -220,6 +232,14 @@ class Named(Operator):
 
 
 HERE, AGAIN = Here(), Again()
+
+
+def takes_no_step(term: Operator) -> bool:
+    if isinstance(term, Affine | Mean):
+        return takes_no_step(term.inner)
+    if isinstance(term, Mix):
+        return all(takes_no_step(part) for _, part in term.parts)
+    return isinstance(term, Here | Again | Const)
 
 
 def _drawn(law: Distribution, term: Callable[[Scalar], Operator]) -> Operator:
@@ -259,8 +279,7 @@ def step(callback: Callback) -> Operator:
         >>> clipped.apply(MDP({"x": [(1, "x", 7)]}, gamma="1/2"), 4)
         {'x': 3}
     """
-    if not callable(callback):
-        raise ModelError(f"step needs a function of (t, G), not {quoted(callback)}")
+    require_function(callback, "a step", "t", "G")
     return Step(callback)
 
 

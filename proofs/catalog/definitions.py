@@ -27,7 +27,7 @@ def _steps(mdp: rl.MDP, pi: Any, x: Any) -> Iterator[tuple[Any, Any, Any]]:
 
 
 def _operator(text: str, name: str, target: Callable[[Any, Any, Any, bool], Atoms]) -> Claim:
-    """`target` takes the reward, gamma, a draw from the next estimate and whether the step loops."""
+    """`target` takes the reward, gamma, a draw from the next estimate, and whether it loops."""
 
     def follows(mdp: rl.MDP, pi: Any, eta: Any) -> Relation:
         laws = {

@@ -8,6 +8,7 @@ from exactrl.linear import vectors
 from exactrl.mdp import equations
 from exactrl.metrics import cdf, costs, transport
 from exactrl.operators import standard
+from exactrl.operators.on_values import ValueReading
 from proofs.catalog import CATALOG
 
 THEOREMS = [
@@ -144,6 +145,13 @@ def test_an_integral_that_ignores_widths_stops_proposition_4_20(monkeypatch):
     monkeypatch.setattr(cdf, "cdf_gaps", unit_widths)
 
     assert verdict_on("prop-4.20", seconds=0.2).status != "proved"
+
+
+def test_a_backup_that_drops_rewards_stops_equation_4_1(monkeypatch):
+    affine = ValueReading.affine
+    monkeypatch.setattr(ValueReading, "affine", lambda self, r, g, x: affine(self, 0 * r, g, x))
+
+    assert "departs from a definition" in verdict_on("eq-4.1").reason
 
 
 def test_an_independent_coupling_stops_proposition_4_15(monkeypatch):

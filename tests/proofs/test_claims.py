@@ -4,6 +4,7 @@ import math
 import pickle
 from fractions import Fraction
 
+import numpy as np
 import pytest
 import sympy
 
@@ -92,6 +93,10 @@ def test_a_distribution_is_shrunk_to_the_atoms_that_matter():
         lambda x, n: proofs.eq(rl.sqrt(2 * abs(x)), rl.sqrt(2) * abs(x) ** 0.5),
         lambda x, n: 1 / n + 1 / (n + 1) == (2 * n + 1) / (n * (n + 1)),
         lambda x, n: sum(2**-k for k in [n, n]) == 2 ** (1 - n),
+        lambda x, n: proofs.lt(1 - 0.5 ** (n + 60), 1),
+        lambda x, n: 0.1 * n <= n / 10,
+        lambda x, n: proofs.eq(Fraction(1, n + 1) * len([x] * (n + 1)), 1),
+        lambda x, n: proofs.le(n, 3) == proofs.lt(n, 4),
         lambda x, n: max(x, Fraction(1, 7)) >= sympy.Rational(1, 7),
     ],
 )
@@ -101,12 +106,30 @@ def test_arithmetic_inside_a_claim_is_exact(holds):
     assert verdict.reason.endswith(": 100 held")
 
 
-def test_rounding_is_reported_and_never_refutes():
-    stated = claim(x=reals("(0, 9)"))(lambda x: proofs.eq(math.sqrt(x) ** 2, x))
-    verdict = stated.search(evaluations=50)
+@pytest.mark.parametrize(
+    "holds",
+    [
+        lambda n: proofs.eq(math.sqrt(n) ** 2, n),
+        lambda n: proofs.gt(math.exp(-20 * n), 0),
+        lambda n: proofs.lt(sum(1 / 2**k for k in range(n)), 2),
+        lambda n: proofs.lt(sum(1 / 2**k for k in range(min(n, 52))) * n, 2 * n),
+        lambda n: (1 + sympy.sqrt(n)) ** 2 == 1 + 2 * sympy.sqrt(n) + n,
+    ],
+)
+def test_inexact_arithmetic_is_reported_and_decides_nothing(holds):
+    verdict = claim(n=proofs.integers(1, 100))(holds).check()
 
     assert (verdict.status, verdict.faulty) == ("unknown", True)
-    assert "float()" in verdict.reason
+    assert "not exact" in verdict.reason
+
+
+def test_listed_values_are_exact_however_they_are_written():
+    def status(values, holds):
+        return claim(x=proofs.one_of(values))(holds).check().status
+
+    assert status(np.arange(1, 70), lambda x: proofs.le(2**x, 2**62)) == "refuted"
+    assert status(["1/2", 0.5], lambda x: proofs.eq(2 * x, 1)) == "proved"
+    assert status(["left", "right"], lambda x: x.isalpha()) == "proved"
 
 
 def test_an_error_is_reported_with_its_input_and_the_search_goes_on():

@@ -66,6 +66,13 @@ def test_a_branch_on_gamma_is_not_hidden_by_catching_its_error():
     assert verdict_on(sides).status == "unknown"
 
 
+@pytest.mark.parametrize("sides", [lambda c: (sum(c.mu), 1), lambda c: (c.P @ c.n, c.n)])
+def test_operands_that_do_not_fit_are_a_fault_and_not_a_refutation(sides):
+    verdict = verdict_on(sides)
+
+    assert (verdict.status, verdict.faulty) == ("unknown", True)
+
+
 def test_an_inequality_is_never_proved_by_words():
     stated = proofs.identity()(lambda c: proofs.ge(c.n @ c.ones, 1))
 

@@ -41,6 +41,7 @@ HALF = sympy.Rational(1, 2)
         (rl.mix([(HALF, rl.bellman), (HALF, rl.n_step(2))]), rl.sup_norm, (g + g**2) / 2),
         (rl.step(lambda t, G: max(t.reward, 0) - t.gamma * G), rl.wasserstein(1), g),
         (rl.step(lambda t, G: (2 if t.reward < 0 else 1) * t.gamma * G), rl.sup_norm, 2 * g),
+        (rl.step(lambda t, G: HALF * t.reward + HALF * t.gamma * G), rl.sup_norm, g / 2),
         (rl.step(lambda t, G: 9 * G if t.terminal else t.gamma * G), rl.sup_norm, g),
     ],
     ids=repr,
@@ -99,7 +100,6 @@ SUSPECTS = {
     "a state's name": lambda t: t.state == "trap",
     "an action's name": lambda t: t.action == "jump",
     "a hash": lambda t: t.reward in {7},
-    "a float": lambda t: float(t.reward) == 7,
     "a floor": lambda t: math.floor(t.reward) == 7,
     "an int": lambda t: int(t.reward) == 7,
     "text": lambda t: str(t.reward) == "7",
@@ -107,6 +107,10 @@ SUSPECTS = {
     "a list": lambda t: t.reward in [7],
     "a SymPy comparison": lambda t: sympy.Integer(7) == t.reward,
     "a SymPy function": lambda t: sympy.Abs(t.reward) == 7,
+    "a SymPy maximum": lambda t: sympy.Max(t.reward, 0) == 7,
+    "a count of outcomes": lambda t: (
+        len(rl.MDP({0: [(HALF, 0, t.reward), (HALF, 0, 7)]}, 0).outcomes(0)) == 1
+    ),
     "a distribution": lambda t: rl.dirac(t.reward) == rl.dirac(7),
     "a result of the library": lambda t: rl.dirac(t.reward).mean() == 7,
     "a count of atoms": lambda t: len(rl.empirical([t.reward, 7])) == 1,
@@ -128,6 +132,9 @@ def test_a_step_cannot_hide_a_case_from_the_kernel(inspect):
     "callback",
     [
         lambda t, G: t.reward * G,
+        lambda t, G: float(t.gamma) * G,
+        lambda t, G: (1 + t.gamma - rl.gamma) * t.gamma * G,
+        lambda t, G: rl.sqrt(max(2 * t.gamma - 1, 0)) * G,
         lambda t, G: t.reward / t.reward * t.gamma * G,
         lambda t, G: rl.step(lambda later, H: (t.reward - later.reward) * H),
         lambda t, G: rl.step(lambda later, H: 5 * H if t.state == later.state else 0),
@@ -163,6 +170,20 @@ def test_a_contraction_is_proved_at_or_above_its_modulus_and_refuted_below():
         return proofs.contraction(rl.n_step(2), rl.wasserstein(1), factor).check().status
 
     assert [status(f) for f in ("gamma", "gamma^2", "gamma^3")] == ["proved", "proved", "refuted"]
+
+
+@pytest.mark.parametrize("factor", ["1/gamma", "gamma + sqrt(gamma - 1/2)"])
+def test_a_factor_that_is_not_always_a_number_is_not_proved(factor):
+    assert proofs.contraction(rl.bellman, rl.sup_norm, factor).check(0.1).status == "unknown"
+
+
+def test_a_constant_whose_sign_misleads_sympy_keeps_its_sign():
+    tiny = "(log(1 + exp(-100)) - exp(-101))"
+    factor = sympy.Abs(rl.number(f"{tiny} * (2 gamma + 1)"), evaluate=False)
+    stated = proofs.contraction(rl.bellman * tiny, rl.sup_norm, factor)
+
+    assert stated.search(evaluations=20).status == "unknown"
+    assert rl.sign(rl.log(f"{tiny} * exp(1)")) == -1
 
 
 def test_a_true_contraction_beyond_the_rules_is_unknown():
