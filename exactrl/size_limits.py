@@ -5,14 +5,21 @@ from contextlib import AbstractContextManager, contextmanager
 
 from exactrl.errors import LimitExceeded, NumberError
 
-_LIMITS = {"atoms": 5_000_000, "steps": 1_000_000, "digits": 10_000_000, "terms": 1_000_000}
+_LIMITS = {
+    "atoms": 5_000_000,
+    "steps": 1_000_000,
+    "digits": 10_000_000,
+    "terms": 1_000_000,
+    "equations": 5_000,
+}
 
 
 def limits(**changes: int) -> AbstractContextManager[None]:
     """Change size limits: for good, or until the end of a `with` block.
 
     `atoms` bounds the atoms held at once, `steps` a horizon or a number of backups, `digits`
-    the length of a power, and `terms` the terms of a power of a formula.
+    the length of a power, `terms` the terms of a power of a formula, and `equations` the
+    states that are solved for together by a dense or symbolic method.
 
     Examples:
         >>> with limits(atoms=10):

@@ -10,6 +10,8 @@ import numpy as np
 from flint import fmpq, fmpz, nmod_mat
 from numpy.typing import NDArray
 
+from exactrl.size_limits import require_within
+
 _PRIME = 2**61 - 1
 # Below this, a residual of a thousand times a row's norm still fits in 64 bits.
 _LARGEST_MACHINE_NORM = 2**52
@@ -62,6 +64,7 @@ class IntegerMatrix:
 
     def is_invertible_modulo_prime(self) -> bool:
         """Yes proves that M is invertible. This is dense elimination, but on single words."""
+        require_within("equations", self.size, "a dense check of invertibility")
         matrix = nmod_mat(self.size, self.size, _PRIME)
         for i, (columns, entries) in enumerate(zip(self.columns, self.entries, strict=True)):
             for j, entry in zip(columns, entries, strict=True):

@@ -12,6 +12,7 @@ from exactrl.numbers import NONZERO, NOUGHT, Formula, Scalar, current_observer, 
 from exactrl.numbers.formula import quotient
 from exactrl.numbers.ranges import symbol_range
 from exactrl.numbers.rings import Ring, ring_of
+from exactrl.size_limits import require_within
 
 # Elimination beats the characteristic polynomial on small matrices, and on those that are little
 # more than a cycle. Both have few entries off the diagonal beyond one in each row.
@@ -31,6 +32,8 @@ def solve_polynomial(
     right, common = _cleared(constants, ring)
     step, below = _parts(scale, ring)
     chords = sum(len(row) - (i in row) - 1 for i, row in enumerate(rows))
+    if in_rows or isinstance(scale, Formula):
+        require_within("equations", len(rows), "a symbolic solve")
     if not in_rows and isinstance(scale, fmpq):
         numerators, determinant = _by_monomials(cast(Rows, rows), scale, right, ring), ring.one
     elif not in_rows and below.is_one() and chords > _MOST_CHORDS_ELIMINATED:

@@ -11,6 +11,7 @@ from exactrl.linear.reconstruction import Fractions
 from exactrl.linear.refinement import most_recurrent, refine
 from exactrl.numbers import NOUGHT, ONE
 from exactrl.numbers.deferred import Deferred, in_lowest_terms
+from exactrl.size_limits import require_within
 
 Rows = Sequence[Mapping[int, fmpq]]
 Sides = Sequence[Sequence[fmpq]]
@@ -36,6 +37,7 @@ def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[Sequence[Any]]
 
 def dense_matrix(rows: Rows) -> fmpq_mat:
     size = len(rows)
+    require_within("equations", size, "a dense solve")
     matrix = fmpq_mat(size, size)
     for i, row in enumerate(rows):
         for j, entry in row.items():

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from exactrl.errors import LimitExceeded
-from exactrl.numbers.formula import Comparison, certainly, possible_signs
+from exactrl.numbers.formula import Comparison, possible_signs
 from exactrl.numbers.observers import Observer, observed
-from exactrl.numbers.polynomial_signs import ANY_SIGN, ZERO
+from exactrl.numbers.polynomial_signs import ANY_SIGN, sum_signs
 
 Value = TypeVar("Value")
 
@@ -34,8 +34,8 @@ class _Run(Observer):
         left = possible_signs(comparison.difference)
         for earlier in self.conditions:
             for side in (1, -1):
-                if certainly(earlier.difference - side * comparison.difference, ZERO):
-                    left &= frozenset(side * sign for sign in earlier.signs)
+                offset = possible_signs(comparison.difference - side * earlier.difference)
+                left &= sum_signs(frozenset(side * sign for sign in earlier.signs), offset)
         if left <= comparison.signs or left.isdisjoint(comparison.signs):
             return left <= comparison.signs
         if len(self.conditions) == self._most_comparisons:
@@ -52,7 +52,7 @@ class _Run(Observer):
 def cases(function: Callable[[], Value], most: int = 256) -> Iterator[Case[Value]]:
     """Run `function` down every path. Every point meets the conditions of exactly one case.
 
-    A case may be empty: only a repeat of the same comparison is known to be redundant.
+    A case may be empty: each comparison is checked against the earlier ones only one at a time.
 
     Examples:
         >>> from exactrl import number

@@ -27,6 +27,12 @@ def product_signs(first: Signs, second: Signs) -> Signs:
     return frozenset(a * b for a in first for b in second)
 
 
+def sum_signs(first: Signs, second: Signs) -> Signs:
+    if -1 in product_signs(first, second):
+        return ANY_SIGN
+    return frozenset(a or b for a in first for b in second)
+
+
 def polynomial_signs(
     polynomial: fmpq_mpoly, ring: Ring, narrowed: Mapping[sympy.Symbol, Range]
 ) -> Signs:

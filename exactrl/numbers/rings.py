@@ -62,9 +62,13 @@ class Ring:
             for factor, count in factors:
                 unit = _signed_content(factor)
                 content *= unit ** (side * count)
-                tree = self.tree(factor / unit, evaluate=self.only_symbols)
-                parts.append(sympy.Pow(tree, side * int(count), evaluate=self.only_symbols))
-        return sympy.Mul(rational(content), *parts, evaluate=self.only_symbols)
+                parts.append((factor / unit, side * int(count)))
+        for place, (factor, count) in enumerate(parts):
+            if content < 0 and count == 1 and min(factor.coeffs()) < 0:
+                content, parts[place] = -content, (-factor, count)
+        plain = self.only_symbols
+        powers = (sympy.Pow(self.tree(x, evaluate=plain), n, evaluate=plain) for x, n in parts)
+        return sympy.Mul(rational(content), *powers, evaluate=plain)
 
 
 def _signed_content(polynomial: fmpq_mpoly) -> fmpq:

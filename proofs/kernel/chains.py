@@ -5,7 +5,18 @@ from contextlib import suppress
 from contextvars import copy_context
 
 import exactrl as rl
-from exactrl.numbers import NONZERO, NOUGHT, Exact, Observer, Scalar, certainly, generator, observed
+from exactrl.numbers import (
+    NONZERO,
+    NOUGHT,
+    ONE,
+    Exact,
+    Observer,
+    Scalar,
+    certainly,
+    generator,
+    observed,
+    report_escape,
+)
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.words import (
     COLUMN,
@@ -84,7 +95,12 @@ class AbstractChain:
         for multiple in self._find(number, self._hypotheses):
             rest -= multiple.expanded(self._hypotheses)
         value = rest.terms.get((), NOUGHT)
-        self._require_zero(number - value)
-        if number.shape != NUMBER or not certainly(value, NONZERO):
-            raise NoRule("a divisor is not shown to differ from zero")
-        return value
+        if number.shape != NUMBER:
+            raise ShapeError("only a number can be a divisor")
+        with suppress(NoRule):
+            self._require_zero(number - value)
+            if certainly(value, NONZERO):
+                return value
+        # The proof is lost, but the run goes on, so that a later error of shape is still seen.
+        report_escape("a divisor that is not shown to be a non-zero constant")
+        return ONE

@@ -1,0 +1,46 @@
+"""The parts of the docs that doctest does not run."""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+from click.testing import CliRunner
+
+from exactrl.size_limits import current_limit
+from proofs.catalog import CATALOG
+from proofs.cli import main
+from proofs.kernel.axioms import Axiom
+
+DOCS = Path(__file__).parent.parent / "docs"
+
+
+def page(name):
+    return (DOCS / name).read_text(encoding="utf-8")
+
+
+def test_the_example_file_gets_the_verdicts_that_the_page_gives(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    [source] = re.findall(r"```python\n(.*?)```", page("proofs.md"), re.DOTALL)
+    (tmp_path / "claims.py").write_text(source, encoding="utf-8")
+    result = CliRunner().invoke(main, ["check", str(tmp_path / "claims.py"), "--json"])
+
+    assert [row["status"] for row in json.loads(result.stdout)] == ["proved", "proved", "refuted"]
+
+
+def test_every_entry_of_the_catalogue_is_listed():
+    assert all(f"`{id.removesuffix('/twin')}`" in page("proofs.md") for id in CATALOG)
+
+
+def test_the_axioms_are_listed_as_the_kernel_states_them():
+    text = page("soundness.md").replace(r"\|", "|")
+
+    assert all(f"| `{axiom.label}` | {axiom.value} |" in text for axiom in Axiom)
+
+
+def test_the_limits_are_listed_with_their_defaults():
+    rows = re.findall(r"\| `(\w+)` \| ([\d,]+) \|", page("limits.md"))
+
+    assert [int(default.replace(",", "")) for _, default in rows] == [
+        current_limit(name) for name in ("atoms", "steps", "digits", "terms", "equations")
+    ]
