@@ -12,6 +12,8 @@ from rich.text import Text
 from proofs.catalog import Entry
 from proofs.claims.verdicts import Status, Verdict, text_of
 
+_WIDTH_FOR_FOUR_COLUMNS = 120
+
 
 class Checked(NamedTuple):
     entry: Entry
@@ -49,26 +51,24 @@ def as_json(result: Checked) -> dict[str, Any]:
 
 def print_table(results: Sequence[Checked], console: Console, details: bool) -> None:
     """Users' text goes in as `Text`, which is never read as markup."""
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
-    table.add_column("id", overflow="fold", max_width=28, min_width=_widest_id(results))
-    table.add_column("statement", overflow="fold")
-    table.add_column("verdict", no_wrap=True, min_width=7)
-    table.add_column("scope", overflow="fold")
+    is_wide = console.width >= _WIDTH_FOR_FOUR_COLUMNS
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False, expand=True)
+    table.add_column("id", overflow="fold", width=min(28, max(len(r.entry.id) for r in results)))
+    table.add_column("verdict", width=7)
+    for heading in ("statement", "scope") if is_wide else ("statement and scope",):
+        table.add_column(heading, overflow="fold", ratio=1)
     for result in results:
         entry, verdict, _ = result
-        colour = "green" if result.is_as_expected else "red"
-        scope = verdict.reason if verdict.status == Status.REFUTED else verdict.scope
-        status = Text(verdict.status, style=colour)
-        table.add_row(Text(entry.id), Text(entry.statement), status, Text(scope))
+        is_refuted = verdict.status == Status.REFUTED
+        scope = Text(f"at the witness, {verdict.reason}" if is_refuted else verdict.scope, "dim")
+        status = Text(verdict.status, "green" if result.is_as_expected else "red")
+        texts = [Text(entry.statement), scope]
+        table.add_row(Text(entry.id), status, *(texts if is_wide else [Text("\n").join(texts)]))
     console.print(table)
     for result in results:
         if details or not result.is_as_expected:
             console.print(Text(f"\n{result.entry.id}: {result.verdict!r}"), soft_wrap=True)
     console.print(Text(f"\n{_summary(results)}"), soft_wrap=True)
-
-
-def _widest_id(results: Sequence[Checked]) -> int:
-    return min(28, max(len(result.entry.id) for result in results))
 
 
 def _summary(results: Sequence[Checked]) -> str:

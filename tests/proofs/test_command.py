@@ -1,14 +1,17 @@
 """`proofs check`, as people and programs call it."""
 
+import io
 import json
 import subprocess
 import sys
 
 import pytest
 from click.testing import CliRunner
+from rich.console import Console
 
 from proofs.catalog import CATALOG
 from proofs.cli import main
+from proofs.cli.report import Checked, print_table
 
 PROVED = "fine = proofs.contraction(rl.bellman, rl.cramer, 'sqrt(gamma)')\n"
 REFUTED = "wrong = proofs.claim(x=proofs.reals())(lambda x: x > 0)\n"
@@ -49,6 +52,15 @@ def test_the_table_gives_statement_verdict_and_scope():
     assert result.exit_code == 0
     for text in ("maximum norm", "proved", "all finite MDPs", "refuted", "all as expected"):
         assert text in result.stdout
+
+
+@pytest.mark.parametrize("width", [60, 80, 140])
+def test_no_word_is_cut_off_at_any_width(width):
+    entry = CATALOG["visit-return-discounted"]
+    verdict, console = entry.check(10, 0), Console(width=width, file=io.StringIO())
+    print_table([Checked(entry, verdict, 0)], console, details=False)
+
+    assert {*entry.statement.split(), *verdict.scope.split()} <= {*console.file.getvalue().split()}
 
 
 @pytest.mark.parametrize(
