@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from flint import fmpq, fmpz
@@ -62,7 +62,8 @@ def most_recurrent(rows: Sequence[Mapping[int, fmpq]], scale: fmpq) -> int:
     if factors is None:
         return 0
     ones = np.ones(len(rows))
-    visits = factors.solve(ones, trans="T")  # type: ignore[call-overload]
+    solve: Any = factors.solve  # Older stubs of SciPy lack `trans`.
+    visits = solve(ones, trans="T")
     return int(np.abs(factors.solve(ones) * visits).argmax())
 
 

@@ -36,7 +36,8 @@ def _from_file(path: Path) -> list[Entry]:
     try:
         names = runpy.run_path(str(path))
     except SyntaxError as error:
-        raise ClaimError(f"{error.filename}, line {error.lineno}: {error.msg}") from None
+        line = f", line {error.lineno}" if error.lineno else ""
+        raise ClaimError(f"{error.filename or path}{line}: {error.msg}") from None
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in frames if frame.filename == str(path)]
