@@ -2,12 +2,13 @@
 
 from exactrl.linear.components import components
 from exactrl.linear.systems import solve
-from exactrl.linear.vectors import Matrix, Vector, solve_update
+from exactrl.linear.vectors import Matrix, Vector, repeat_update, solve_update
 
 __all__ = [
     "Matrix",
     "Vector",
     "components",
+    "repeat_update",
     "solve",
     "solve_update",
 ]

@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
+from exactrl.linear.iteration import iterate_rational
 from exactrl.linear.systems import solve
-from exactrl.numbers import NOUGHT, ONE, Scalar, reciprocal, total
+from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, reciprocal, total
+
+_FEW_STEPS = 4
 
 
 @dataclass(frozen=True)
@@ -83,3 +87,16 @@ def solve_update(update: Callable[[Any], Any]) -> Vector:
     """Return the only x with x = update(x), for an update such as `r + gamma * (P @ x)`."""
     image = update(_Unknown())
     return Vector(solve(image.matrix.rows, image.scale, image.shift.entries))
+
+
+def repeat_update(update: Callable[[Any], Any], times: int) -> Vector:
+    """Apply such an update to zero, so many times."""
+    image = update(_Unknown())
+    rows, constants = image.matrix.rows, image.shift.entries
+    numbers = chain([image.scale], constants, *(row.values() for row in rows))
+    if times > _FEW_STEPS and not any(isinstance(x, Formula) for x in numbers):
+        return Vector(iterate_rational(rows, image.scale, constants, times))
+    x = Vector([NOUGHT] * len(rows))
+    for _ in range(times):
+        x = update(x)
+    return x

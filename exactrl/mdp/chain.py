@@ -2,15 +2,31 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from exactrl.linear import Matrix, Vector, components, solve_update
+from exactrl.linear import Matrix, Vector, components, repeat_update, solve_update
 from exactrl.mdp.model import MDP
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
-from exactrl.numbers import NOUGHT, ONE, NumberLike, Scalar, read_steps, total, vanishes
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    NumberLike,
+    Scalar,
+    read_extended,
+    read_steps,
+    total,
+    vanishes,
+)
+
+
+def read_horizon(horizon: NumberLike) -> int | None:
+    if horizon is None or read_extended(horizon, "the horizon") == math.inf:
+        return None
+    return read_steps(horizon, "the horizon")
 
 
 def followed(mdp: MDP, place: int, weights: Weights) -> Iterable[Outcome]:
@@ -47,7 +63,7 @@ class Chain:
                     row[y] = row[y] + p if y in row else p
             rows.append(row)
             rewards.append(reward)
-        steps = None if horizon is None else read_steps(horizon, "the horizon")
+        steps = read_horizon(horizon)
         return Chain(Matrix(rows), Vector(rewards), Vector(mdp.start_weights), mdp.discount, steps)
 
     @property
@@ -56,12 +72,7 @@ class Chain:
 
     def settle(self, update: Callable[[Any], Any]) -> Vector:
         """Apply the update to zero once for each step of the horizon; with none, to the limit."""
-        if self.horizon is None:
-            return solve_update(update)
-        x = Vector([NOUGHT] * len(self.P.rows))
-        for _ in range(self.horizon):
-            x = update(x)
-        return x
+        return solve_update(update) if self.horizon is None else repeat_update(update, self.horizon)
 
     def endless_classes(self) -> list[list[int]]:
         """Return the sets of states where an undiscounted sum goes on for ever."""

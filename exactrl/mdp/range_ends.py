@@ -8,16 +8,27 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import combinations, product
 
+import sympy
 from flint import fmpq
 
 from exactrl.errors import ModelError, NumberError, Undecided, Undefined
-from exactrl.mdp.chain import Chain
+from exactrl.mdp.chain import Chain, read_horizon
 from exactrl.mdp.model import MDP
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
-from exactrl.numbers import Formula, NumberLike, Parameter, Scalar, show, substituted, vanishes
+from exactrl.numbers import (
+    POSITIVE,
+    Formula,
+    NumberLike,
+    Scalar,
+    certainly,
+    show,
+    substituted,
+    vanishes,
+)
+from exactrl.numbers.ranges import symbol_range
 
 Totals = Sequence[Scalar | float]
-End = dict[Parameter, fmpq]
+End = dict[sympy.Symbol, fmpq]
 
 _MOST_PARAMETERS_COMBINED = 4
 
@@ -31,7 +42,7 @@ def checked_at_ends(
     """Return the totals, or raise `Undecided` if they are wrong at an end of a range."""
     weights = read_policy(mdp, policy)
     result = totals(mdp, weights, horizon)
-    if horizon is not None or not vanishes(mdp.discount - 1):
+    if read_horizon(horizon) is not None or certainly(1 - mdp.discount, POSITIVE):
         return result
     for end in _closed_ends(mdp, weights):
         # An end where the model is invalid, or the total undefined, is outside the question.
@@ -45,12 +56,12 @@ def checked_at_ends(
 
 def _closed_ends(mdp: MDP, weights: list[Weights]) -> Iterator[End]:
     chances = [o.probability for choices in mdp.choices for c in choices for o in c.outcomes]
-    chances += [w for row in weights for _, w in row]
+    chances += [w for row in weights for _, w in row] + [*mdp.start_weights, mdp.discount]
     symbols = {s for x in chances if isinstance(x, Formula) for s in x.symbols}
     ends = {
-        s: [x for x in (s.range.low, s.range.high) if x is not None and x in s.range]
-        for s in sorted(symbols, key=str)
-        if isinstance(s, Parameter)
+        symbol: closed
+        for symbol in sorted(symbols, key=str)
+        if (closed := symbol_range(symbol).closed_ends)
     }
     for count in range(1, len(ends) + 1 if len(ends) <= _MOST_PARAMETERS_COMBINED else 2):
         for chosen in combinations(ends, count):
@@ -72,7 +83,9 @@ def _mdp_at(mdp: MDP, end: End) -> MDP:
         }
         for state, choices in zip(mdp.states, mdp.choices, strict=True)
     }
-    return MDP(table, 1, {x: _at(mdp.start.stored(x), end) for x in mdp.states})
+    return MDP(
+        table, _at(mdp.discount, end), {x: _at(mdp.start.stored(x), end) for x in mdp.states}
+    )
 
 
 def _require_same(formulas: Totals, truths: Totals, end: End) -> None:
@@ -81,6 +94,6 @@ def _require_same(formulas: Totals, truths: Totals, end: End) -> None:
             if (formula if isinstance(formula, float) else _at(formula, end)) != truth:
                 point = " and ".join(f"{symbol} = {value}" for symbol, value in end.items())
                 raise Undecided(
-                    f"at gamma = 1 a total is {show(formula)} inside the ranges, but {show(truth)} "
-                    f'at {point}. Leave that end out of the range, as in "(0, 1)".'
+                    f"without discount the result is {show(formula)} inside the ranges, but "
+                    f'{show(truth)} at {point}. Leave that end out of the range, as in "(0, 1)".'
                 )

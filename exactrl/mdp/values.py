@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from exactrl.errors import Undefined
 from exactrl.linear import components, solve
-from exactrl.mdp.chain import Chain, followed
+from exactrl.mdp.chain import Chain, followed, read_horizon
 from exactrl.mdp.equations import state_values
 from exactrl.mdp.model import MDP
 from exactrl.mdp.outcomes import ENDED, Outcome, where
@@ -21,7 +21,6 @@ from exactrl.numbers import (
     Table,
     holds,
     quoted,
-    read_steps,
     total,
     vanishes,
 )
@@ -57,7 +56,7 @@ def action_value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None
 
 
 def _action_values(mdp: MDP, weights: list[Weights], horizon: NumberLike) -> list[Scalar | float]:
-    steps = None if horizon is None else read_steps(horizon, "the horizon")
+    steps = read_horizon(horizon)
     ahead = _values(mdp, weights, steps and steps - 1)
     return [
         NOUGHT if steps == 0 else _backed_up(mdp, outcomes, ahead, state, action)

@@ -39,7 +39,12 @@ def on_policy_distribution(
         >>> on_policy_distribution(episode)
         {'x': 2/3, 'y': 1/3}
     """
-    chain = Chain.of(mdp, policy, horizon)
+    shares = checked_at_ends(_shares, mdp, policy, horizon)
+    return mdp.by_state(shares)
+
+
+def _shares(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> Sequence[Scalar]:
+    chain = Chain.under(mdp, taken, horizon)
     if chain.horizon == 0:
         raise Undefined("a horizon of 0 visits no state, so there is no on-policy distribution")
     counts = []
@@ -50,7 +55,8 @@ def on_policy_distribution(
                 "be normalised. Give a horizon or gamma < 1, or end episodes with None."
             )
         counts.append(count)
-    return mdp.by_state(visit_shares(chain, Vector(counts)).entries)
+    shares: Vector = visit_shares(chain, Vector(counts))
+    return shares.entries
 
 
 def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Table:

@@ -53,30 +53,33 @@ def _operand(other: NumberLike) -> NumberLike:
     return other
 
 
+def _method(operate: Callable[[Scalar, NumberLike], Any]) -> Any:
+    def method(self: Exact, other: NumberLike) -> Any:
+        if is_operand(other):
+            return operate(self.scalar, _operand(other))
+        if isinstance(other, np.ndarray):
+            return np.reshape([method(self, entry) for entry in other.flat], other.shape)
+        return NotImplemented
+
+    return method
+
+
 def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
-    def forward(self: Exact, other: NumberLike) -> Exact:
-        if type(other) is Exact:
-            return Exact(combine(self.scalar, other.scalar))
-        if not is_operand(other):
-            return NotImplemented  # type: ignore[no-any-return]
-        return Exact(combine(self.scalar, read_number(other)))
+    def read(x: NumberLike) -> Scalar:
+        return x.scalar if type(x) is Exact else read_number(x)
 
-    def reflected(self: Exact, other: NumberLike) -> Exact:
-        if not is_operand(other):
-            return NotImplemented  # type: ignore[no-any-return]
-        return Exact(combine(read_number(_operand(other)), self.scalar))
-
-    return forward, reflected
+    return (
+        _method(lambda a, other: Exact(combine(a, read(other)))),
+        _method(lambda b, other: Exact(combine(read(other), b))),
+    )
 
 
 def _comparison(compare: Callable[[Any, Any], bool]) -> Any:
-    def method(self: Exact, other: NumberLike) -> bool:
-        if not is_operand(other):
-            return NotImplemented  # type: ignore[no-any-return]
-        value = read_extended(_operand(other))
-        return compare(0, value) if isinstance(value, float) else compare(self.scalar - value, 0)
+    def decide(x: Scalar, other: NumberLike) -> bool:
+        value = read_extended(other)
+        return compare(0, value) if isinstance(value, float) else compare(x - value, 0)
 
-    return method
+    return _method(decide)
 
 
 def _floor_quotient(a: Scalar, b: Scalar) -> Scalar:
@@ -96,6 +99,7 @@ class Exact(Wrapper):
     """
 
     __slots__ = ()
+    __array_priority__ = 1  # NumPy would widen a float32 before the float rule could read it.
 
     __add__, __radd__ = _arithmetic(operator.add)
     __sub__, __rsub__ = _arithmetic(operator.sub)
@@ -125,6 +129,12 @@ class Exact(Wrapper):
 
     def __ceil__(self) -> Exact:
         return -(-self).__floor__()
+
+    def __trunc__(self) -> Exact:
+        return Exact(fmpq(int(self)))
+
+    def __divmod__(self, divisor: NumberLike) -> tuple[Exact, Exact]:
+        return self // divisor, self % divisor
 
     def __round__(self, digits: int = 0) -> Exact:
         """Round to the nearest, and a half to the even neighbour, as Python does."""

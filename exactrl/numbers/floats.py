@@ -13,6 +13,7 @@ from exactrl.numbers.observers import report_escape
 Float = float | np.floating[Any]
 
 ULPS = 8
+_MOST_DIGITS_TYPED = 12
 # By the size of a float in bytes: the digits that it keeps, and the largest denominator guessed.
 _PRECISION = {2: (3, 10), 4: (6, 10**3), 8: (15, 10**6)}
 
@@ -35,15 +36,18 @@ def from_float(x: Float) -> fmpq:
     decimal = Decimal(repr(float(x)) if x.itemsize == 8 else np.format_float_scientific(x))
     printed = fmpq(*decimal.as_integer_ratio())
     digits, largest_denominator = _PRECISION[x.itemsize]
-    is_short = len(bytes(decimal.as_tuple().digits).rstrip(b"\0")) <= digits
+    length = len(bytes(decimal.as_tuple().digits).rstrip(b"\0"))
     # Floats of large size are so far apart that some other fraction always fits.
-    is_as_printed = printed.q == 1 or (is_short and printed.q <= largest_denominator)
+    is_as_printed = printed.q == 1 or (length <= digits and printed.q <= largest_denominator)
     fraction = None if is_as_printed else _nearby_fraction(x, largest_denominator)
     if fraction is not None and type(x)(int(fraction.p) / int(fraction.q)) == x:
         return fraction
-    if not is_short:  # Nobody typed it, as a decimal or as a quotient.
+    if fraction is not None and length <= digits and printed.q <= 10**6:
+        fraction = None
+    # A long decimal came out of a calculation. One as plain as 1 - 0.7 still has a clear meaning.
+    if length > min(digits, _MOST_DIGITS_TYPED) and not (fraction and 1 < fraction.q <= 1000):
         report_escape(f"the rounded float {x}")
-    return printed if fraction is None or (is_short and printed.q <= 10**6) else fraction
+    return printed if fraction is None else fraction
 
 
 def _nearby_fraction(x: np.floating[Any], largest_denominator: int) -> fmpq | None:

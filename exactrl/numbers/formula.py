@@ -350,6 +350,8 @@ def expression_of(x: Scalar) -> sympy.Expr:
 
 def form(x: Scalar) -> Hashable:
     """Return a key that only equal numbers share. Equal irrationals may have different keys."""
+    if isinstance(x, Formula) and not x.trimmed.ring.only_symbols:
+        x = absorb(sympy.expand(x.expression))  # So that sqrt(2) sqrt(3) meets sqrt(6).
     if isinstance(x, fmpq):
         return str(x)
     x = x.trimmed

@@ -24,6 +24,10 @@ class Range:
         return above and below
 
     @property
+    def closed_ends(self) -> list[fmpq]:
+        return [end for end in (self.low, self.high) if end is not None and end in self]
+
+    @property
     def inside(self) -> fmpq:
         """A point of the interval, away from its ends if it has more than one."""
         if self.low is None:

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 from exactrl.errors import NumberError, UnknownKey
 from exactrl.numbers.deferred import Coprime, Deferred
@@ -52,6 +54,11 @@ class Table(Mapping[Any, Any], HoldsNumbers):
 
     def __len__(self) -> int:
         return len(self._places)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """Give NumPy the values, in order. Left to itself it would take the keys."""
+        values = np.fromiter(self.values(), object, len(self))
+        return values if dtype is None else values.astype(dtype)
 
     def scalars(self) -> Iterator[Scalar]:
         for entry in self._entries:

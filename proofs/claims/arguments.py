@@ -35,7 +35,8 @@ class Whole(Exact):
     __sub__, __rsub__ = _closed(Exact.__sub__), _closed(Exact.__rsub__)
     __mul__, __rmul__ = _closed(Exact.__mul__), _closed(Exact.__rmul__)
     __pow__, __rpow__ = _closed(Exact.__pow__), _closed(Exact.__rpow__)
-    __neg__ = _closed(Exact.__neg__)
+    __floordiv__, __mod__ = _closed(Exact.__floordiv__), _closed(Exact.__mod__)
+    __neg__, __abs__ = _closed(Exact.__neg__), _closed(Exact.__abs__)
 
 
 Rational.register(Whole)  # So that Fraction(1, n) works.

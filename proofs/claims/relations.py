@@ -49,19 +49,20 @@ class Compared(Relation):
     rhs: Any
 
     def failures(self) -> Iterator[str]:
-        for key, a, b in aligned(_flat(self.lhs), _flat(self.rhs)):
-            if not _compare(a, self.symbol, b):
-                place = "" if key is None else f" in entry {quoted(key)}"
-                yield f"{text_of(a)} {self.symbol} {text_of(b)} is false{place}"
+        return _failures(self.lhs, self.symbol, self.rhs, ())
 
     def __repr__(self) -> str:
         return f"{text_of(self.lhs)} {self.symbol} {text_of(self.rhs)}"
 
 
-def _flat(side: Any) -> Any:
-    if not isinstance(side, np.ndarray) or side.ndim == 1:
-        return side
-    return side.flat[0] if side.size == 1 else side.ravel()
+def _failures(lhs: Any, symbol: str, rhs: Any, keys: tuple[Any, ...]) -> Iterator[str]:
+    lhs, rhs = (x.squeeze()[()] if isinstance(x, np.ndarray) else x for x in (lhs, rhs))
+    if any(isinstance(x, Mapping | list | tuple | np.ndarray) for x in (lhs, rhs)):
+        for key, a, b in aligned(lhs, rhs):
+            yield from _failures(a, symbol, b, (*keys, key))
+    elif not _compare(lhs, symbol, rhs):
+        place = f" in entry {', '.join(map(quoted, keys))}" if keys else ""
+        yield f"{text_of(lhs)} {symbol} {text_of(rhs)} is false{place}"
 
 
 def _compare(a: Any, symbol: str, b: Any) -> bool:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, NamedTuple, NoReturn
 
 from exactrl.numbers import (
@@ -63,6 +64,8 @@ class Words:
 
     def __add__(self, other: Any) -> Words:
         addend = Words.of(other)
+        if not self.terms:
+            return addend if addend.terms else self
         if addend.terms and addend.shape != self.shape:
             raise ShapeError(f"cannot add {_NAMES[self.shape]} and {_NAMES[addend.shape]}")
         return _sum(self.shape, [*self.terms.items(), *addend.terms.items()])
@@ -83,6 +86,11 @@ class Words:
 
     __radd__ = __add__
     __rmul__ = __mul__
+
+    def __pow__(self, exponent: int) -> Words:
+        if self.shape != NUMBER or not isinstance(exponent, int) or exponent < 1:
+            raise ShapeError("** needs a number and a positive int; multiply matrices with @")
+        return reduce(Words.__matmul__, [self] * exponent)
 
     def __neg__(self) -> Words:
         return self * -1

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from exactrl import Undecided
+from exactrl import LimitExceeded, Undecided
 from exactrl.numbers import Observer, observed, report_escape
 from proofs.claims.arguments import for_claim, for_witness
 from proofs.claims.relations import Excluded, as_relation
@@ -44,7 +44,7 @@ class Trials:
             if not observer.escapes:
                 self.excluded += 1
                 return False
-        except Undecided:
+        except (Undecided, LimitExceeded):
             if not observer.escapes:
                 self.undecided += 1
                 return False

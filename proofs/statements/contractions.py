@@ -3,17 +3,23 @@
 from functools import partial
 from typing import Any
 
+import numpy as np
+import sympy
+
 import exactrl as rl
 from exactrl.numbers import (
     NONNEGATIVE,
     NumberLike,
+    Observer,
+    Scalar,
     certainly,
     is_real_everywhere,
+    observed,
     read_number,
     show,
     substituted,
 )
-from proofs.claims.verdicts import Status, Verdict
+from proofs.claims.verdicts import ClaimError, Status, Verdict
 from proofs.kernel.axioms import NoRule, labels
 from proofs.provers.moduli import contracts, require_setting, scope_of, setting, upper_bound
 from proofs.statements.claims import Claim
@@ -31,7 +37,7 @@ class Contraction(Statement):
     ) -> None:
         require_setting(operator, metric, on, policy)
         self._operator, self._metric, self._on, self._policy = operator, metric, on, policy
-        self._factor = read_number(factor, "the factor", on)
+        self._factor = _read_factor(factor, on)
         if on is not None:
             self._factor = substituted(self._factor, rl.gamma, on.discount)
         self.text = f"{operator!r} has modulus at most {show(self._factor)} in {metric!r}"
@@ -55,6 +61,22 @@ class Contraction(Statement):
         instance = partial(contracts, self._operator, self._metric, self._factor, self._on is None)
         arguments = setting(self._metric, self._on, self._policy)
         return Claim(instance, arguments).search(seconds, seed, evaluations)
+
+
+def _read_factor(factor: NumberLike, on: rl.MDP | None) -> Scalar:
+    value, floats = read_number(factor, "the factor", on), [factor]
+    if isinstance(factor, sympy.Expr):
+        floats = [float(x) for x in factor.atoms(sympy.Float)]
+    with observed(observer := Observer()):
+        for x in floats:
+            if isinstance(x, float | np.floating):
+                read_number(x)
+    if observer.escapes:
+        raise ClaimError(
+            f"the factor holds {observer.escapes[0]}, so rounding would decide the verdict. "
+            'Write it exactly, as in "sqrt(0.95)" or "0.99^9".'
+        )
+    return value
 
 
 def contraction(

@@ -95,6 +95,9 @@ def test_a_distribution_is_shrunk_to_the_atoms_that_matter():
         lambda x, n: sum(2**-k for k in [n, n]) == 2 ** (1 - n),
         lambda x, n: proofs.lt(1 - 0.5 ** (n + 60), 1),
         lambda x, n: 0.1 * n <= n / 10,
+        lambda x, n: proofs.eq((1 - 0.7) * x, np.float32(0.3) * x),
+        lambda x, n: proofs.eq(np.array([[0.1, 2]], np.float32) * x, [x / 10, 2 * x]),
+        lambda x, n: proofs.eq(Fraction(n // 2, abs(n)) * n, divmod(n, 2)[0]),
         lambda x, n: proofs.eq(Fraction(1, n + 1) * len([x] * (n + 1)), 1),
         lambda x, n: proofs.le(n, 3) == proofs.lt(n, 4),
         lambda x, n: max(x, Fraction(1, 7)) >= sympy.Rational(1, 7),
@@ -110,6 +113,7 @@ def test_arithmetic_inside_a_claim_is_exact(holds):
     "holds",
     [
         lambda n: proofs.eq(math.sqrt(n) ** 2, n),
+        lambda n: proofs.gt((math.sqrt(5) * n) ** 2, 5 * n**2),
         lambda n: proofs.gt(math.exp(-20 * n), 0),
         lambda n: proofs.lt(sum(1 / 2**k for k in range(n)), 2),
         lambda n: proofs.lt(sum(1 / 2**k for k in range(min(n, 52))) * n, 2 * n),
@@ -173,6 +177,9 @@ def test_relations_combine_and_compare_entry_by_entry():
     assert proofs.any_of(false, true)
     assert not proofs.all_of(relation for relation in (true, false))
     assert not proofs.any_of()
+    assert not proofs.eq({"x": {"a": 1}}, {"x": {"a": 2}})
+    with pytest.raises(rl.ModelError, match="only one of them"):
+        bool(proofs.eq(np.arange(6).reshape(2, 3), np.arange(6).reshape(3, 2)))
     assert proofs.lt(10**400, sympy.oo)
     assert proofs.eq(rl.empirical([1, 1]), rl.dirac(1))
 

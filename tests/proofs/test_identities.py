@@ -22,6 +22,8 @@ def verdict_on(sides, episodic=True):
         (lambda c: (c.n, c.h + c.gamma * c.h @ c.P + c.gamma**2 * c.n @ c.P @ c.P), True),
         (lambda c: (c.n @ (c.V - c.gamma * (c.P @ c.V)), c.h @ c.V), True),
         (lambda c: (c.mu @ c.ones, 1), False),
+        (lambda c: (0, c.V - c.r - c.gamma * c.P @ c.V), True),
+        (lambda c: ((c.h @ c.V) ** 2, (c.n @ c.r) * (c.h @ c.V)), True),
         (lambda c: (c.h @ c.P @ c.P @ c.P @ c.ones, 1), False),
         (lambda c: ((c.n @ c.ones) * c.mu, c.n), False),
         (lambda c: (c.n @ c.r / (c.n @ c.ones), (1 - c.gamma) * c.h @ c.V), False),

@@ -177,6 +177,12 @@ def test_a_factor_that_is_not_always_a_number_is_not_proved(factor):
     assert proofs.contraction(rl.bellman, rl.sup_norm, factor).check(0.1).status == "unknown"
 
 
+@pytest.mark.parametrize("factor", [math.sqrt(0.95), 0.99**9, math.sqrt(3) * g])
+def test_a_rounded_factor_is_refused(factor):
+    with pytest.raises(proofs.ClaimError, match="rounding would decide"):
+        proofs.contraction(rl.bellman, rl.cramer, factor)
+
+
 def test_a_constant_whose_sign_misleads_sympy_keeps_its_sign():
     tiny = "(log(1 + exp(-100)) - exp(-101))"
     factor = sympy.Abs(rl.number(f"{tiny} * (2 gamma + 1)"), evaluate=False)
