@@ -230,10 +230,10 @@ def _unzipped(given: Any, what: str, form: str) -> tuple[list[Any], list[Any]]:
     return firsts, seconds
 
 
-def read_weighted(parts: Any, what: str, noun: str, *context: object) -> list[tuple[Scalar, Any]]:
+def read_weighted(parts: Any, what: str, noun: str) -> list[tuple[Scalar, Any]]:
     """Read (weight, thing) pairs whose weights are probabilities."""
     weights, things = _unzipped(parts, what, f"(weight, {noun})")
-    probabilities = read_probabilities(weights, what, Reader(weights, things, *context))
+    probabilities = read_probabilities(weights, what, Reader(weights, things))
     return list(zip(probabilities, things, strict=True))
 
 

@@ -8,9 +8,8 @@ from flint import fmpq, fmpq_mpoly
 from exactrl.linear.elimination import Row, eliminate
 from exactrl.linear.rational import Rows, singular, solve_rational
 from exactrl.linear.resolvent import resolvent_times
-from exactrl.numbers import NONZERO, NOUGHT, Formula, Scalar, current_observer, permitted
+from exactrl.numbers import NONZERO, NOUGHT, Formula, Scalar, permitted
 from exactrl.numbers.formula import quotient
-from exactrl.numbers.ranges import symbol_range
 from exactrl.numbers.rings import Ring, ring_of
 from exactrl.size_limits import require_within
 
@@ -47,12 +46,6 @@ def solve_polynomial(
 
 def require_nonzero(determinant: Scalar) -> None:
     """Raise `Undefined` if the system with this determinant is singular."""
-    if isinstance(determinant, Formula) and determinant.ring.only_symbols:
-        # Such a formula is not zero throughout a box with an interior. Finding its roots costs
-        # more than the solve, and only an observer has a use for them.
-        spans = map(symbol_range, determinant.ring.generators)
-        if not current_observer() and all(x.low is None or x.low != x.high for x in spans):
-            return
     if not permitted(determinant, NONZERO):
         raise singular()
 

@@ -3,6 +3,7 @@
 from exactrl.mdp.chain import Chain
 from exactrl.mdp.equations import state_values, visit_counts, visit_shares
 from exactrl.mdp.model import MDP
+from exactrl.mdp.policies import read_policy
 from exactrl.mdp.values import action_value, value
 from exactrl.mdp.visits import occupancy, on_policy_distribution, visitations
 
@@ -12,6 +13,7 @@ __all__ = [
     "action_value",
     "occupancy",
     "on_policy_distribution",
+    "read_policy",
     "state_values",
     "value",
     "visit_counts",

@@ -48,8 +48,8 @@ class Chain:
     horizon: int | None = None
 
     @staticmethod
-    def of(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Chain:
-        return Chain.under(mdp, read_policy(mdp, policy), horizon)
+    def of(mdp: MDP, policy: PolicyLike = None) -> Chain:
+        return Chain.under(mdp, read_policy(mdp, policy))
 
     @staticmethod
     def under(mdp: MDP, policy: list[Weights], horizon: NumberLike = None) -> Chain:

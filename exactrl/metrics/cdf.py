@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from exactrl.distributions.masses import Masses, cdf_gaps, difference, separated
 from exactrl.errors import ModelError
-from exactrl.metrics.costs import Cost, Power, applied, read_exponent
+from exactrl.metrics.costs import Cost, Power, applied, integral, read_exponent
 from exactrl.metrics.metric import ProbabilityMetric
 from exactrl.numbers import (
     NOUGHT,
@@ -40,11 +40,7 @@ class CdfIntegral(ProbabilityMetric):
             )
 
     def between(self, first: Masses, second: Masses) -> Scalar:
-        gaps, widths = cdf_gaps(first, second)
-        if not (gaps.is_rational and isinstance(self.cost, Power)):
-            kept = widths.not_identically_zero()
-            gaps, widths = gaps.take(kept), widths.take(kept)
-        return applied(self.cost, gaps).dot(widths)
+        return integral(self.cost, *cdf_gaps(first, second))
 
 
 @dataclass(frozen=True, repr=False)

@@ -56,6 +56,15 @@ def applied(function: Callable[..., NumberLike], *columns: Column) -> Column:
     return Reader().column(values, "the value of a metric's function")
 
 
+def integral(cost: Cost, gaps: Column, lengths: Column) -> Scalar:
+    """Return the sum of cost(gap) * length."""
+    # A gap of no length must not reach a user's cost, or be compared if it has symbols.
+    if not (gaps.is_rational and isinstance(cost, Power)):
+        kept = lengths.not_identically_zero()
+        gaps, lengths = gaps.take(kept), lengths.take(kept)
+    return applied(cost, gaps).dot(lengths)
+
+
 def read_exponent(p: NumberLike, place: str = "p") -> Scalar | None:
     """Read an exponent of at least 1. Infinity is None."""
     exponent = read_extended(p, place)

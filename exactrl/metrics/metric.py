@@ -67,8 +67,9 @@ class ProbabilityMetric(Metric):
         """Return D for two laws."""
 
     def _masses(self, law: Any, key: Hashable) -> Masses:
-        is_law = isinstance(law, Distribution)
-        return require_distribution(law, "" if is_law else place(self, key))
+        if isinstance(law, Distribution):
+            return law.masses
+        return require_distribution(law, place(self, key))
 
     def powered(self, first: Any, second: Any) -> Scalar:
         if isinstance(first, Distribution) and isinstance(second, Distribution):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from exactrl.distributions.masses import Masses, pairs, quantile_coupling
 from exactrl.errors import ModelError
-from exactrl.metrics.costs import Cost, Power, applied, read_exponent
+from exactrl.metrics.costs import Cost, Power, applied, integral, read_exponent
 from exactrl.metrics.metric import ProbabilityMetric
 from exactrl.numbers import (
     NONNEGATIVE,
@@ -42,10 +42,7 @@ class Transport(ProbabilityMetric):
         gaps = x - y
         if not isinstance(self.cost, Power):
             self._require_convex(first, second, gaps)
-        if not (gaps.is_rational and isinstance(self.cost, Power)):
-            kept = moved.not_identically_zero()
-            gaps, moved = gaps.take(kept), moved.take(kept)
-        return applied(self.cost, gaps).dot(moved)
+        return integral(self.cost, gaps, moved)
 
     def _require_convex(self, first: Masses, second: Masses, planned: Column) -> None:
         """Check the cost at the plan's own gaps, and at those between a spread of the atoms.

@@ -52,9 +52,10 @@ from exactrl.numbers.polynomial_signs import (
     POSITIVE,
     ZERO,
     Signs,
+    settled,
 )
 from exactrl.numbers.probabilities import read_probabilities, read_within
-from exactrl.numbers.ranges import Parameter, Range
+from exactrl.numbers.ranges import UNIT_INTERVAL, Parameter, Range
 from exactrl.numbers.reading import (
     HoldsNumbers,
     NumberLike,
@@ -75,6 +76,7 @@ __all__ = [
     "NOUGHT",
     "ONE",
     "POSITIVE",
+    "UNIT_INTERVAL",
     "ZERO",
     "Case",
     "Column",
@@ -127,6 +129,7 @@ __all__ = [
     "reciprocal",
     "report_escape",
     "require_function",
+    "settled",
     "show",
     "simplest_between",
     "stored_entry",

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from exactrl.errors import LimitExceeded
 from exactrl.numbers.formula import Comparison, possible_signs
 from exactrl.numbers.observers import Observer, observed
-from exactrl.numbers.polynomial_signs import ANY_SIGN, sum_signs
+from exactrl.numbers.polynomial_signs import ANY_SIGN, settled, sum_signs
 
 Value = TypeVar("Value")
 
@@ -36,8 +36,8 @@ class _Run(Observer):
             for side in (1, -1):
                 offset = possible_signs(comparison.difference - side * earlier.difference)
                 left &= sum_signs(frozenset(side * sign for sign in earlier.signs), offset)
-        if left <= comparison.signs or left.isdisjoint(comparison.signs):
-            return left <= comparison.signs
+        if (known := settled(left, comparison.signs)) is not None:
+            return known
         if len(self.conditions) == self._most_comparisons:
             self.escapes.append(f"more than {self._most_comparisons} comparisons")
             raise LimitExceeded(f"one case needs {self.escapes[-1]}")

@@ -57,7 +57,7 @@ _OPERATIONS: dict[type, Callable[..., Scalar]] = {
     sympy.log: _logarithm,
     sympy.Abs: functions.magnitude,
     sympy.Max: lambda *values: functions.maximum(values),
-    sympy.Min: lambda *values: -functions.maximum(-x for x in values),
+    sympy.Min: lambda *values: functions.minimum(values),
 }
 
 

@@ -25,8 +25,9 @@ from exactrl.numbers.polynomial_signs import (
     Signs,
     polynomial_signs,
     product_signs,
+    settled,
 )
-from exactrl.numbers.ranges import Range
+from exactrl.numbers.ranges import Range, symbol_range
 from exactrl.numbers.rings import Ring, joined, ring_of
 from exactrl.numbers.trees import evaluated, rational
 from exactrl.size_limits import require_within
@@ -221,9 +222,8 @@ def certainly(x: Operand, signs: Signs) -> bool:
 
 def holds(x: Operand, signs: Signs) -> bool:
     """Return whether `x` has one of these signs. Every comparison ends here."""
-    possible = possible_signs(x)
-    if possible <= signs or possible.isdisjoint(signs):
-        return possible <= signs
+    if (answer := settled(possible_signs(x), signs)) is not None:
+        return answer
     assert isinstance(x, Formula)
     if observer := current_observer():
         return observer.decide(Comparison(x, signs))
@@ -232,12 +232,21 @@ def holds(x: Operand, signs: Signs) -> bool:
 
 def permitted(x: Operand, signs: Signs) -> bool:
     """Check an input. A symbol is trusted to take only the values that its role allows."""
+    if signs == NONZERO and _is_generic_quotient(x) and not current_observer():
+        return True  # Finding its roots can cost more than a solve, and only an observer uses them.
     try:
         return holds(x, signs)
     except Undecided:
         if is_constant(x):
             raise
         return bool(possible_signs(x) & signs - ZERO)
+
+
+def _is_generic_quotient(x: Operand) -> bool:
+    """A formula in symbols alone is not zero throughout a box that has an interior."""
+    if not isinstance(x, Formula) or not x.ring.only_symbols:
+        return False
+    return all(r.low is None or r.low != r.high for r in map(symbol_range, x.ring.generators))
 
 
 def is_constant(x: Operand) -> bool:

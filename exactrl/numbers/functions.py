@@ -195,6 +195,10 @@ def maximum(values: Iterable[Scalar]) -> Scalar:
     return generator(sympy.Max(*map(tree_of, rivals), evaluate=False))
 
 
+def minimum(values: Iterable[Scalar]) -> Scalar:
+    return -maximum(-x for x in values)
+
+
 def magnitude(x: Scalar) -> Scalar:
     """Return |x|, as a formula with Abs in it where the sign depends on symbols."""
     rivals = _undominated([x, -x])

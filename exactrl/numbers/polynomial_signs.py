@@ -27,6 +27,11 @@ def product_signs(first: Signs, second: Signs) -> Signs:
     return frozenset(a * b for a in first for b in second)
 
 
+def settled(possible: Signs, wanted: Signs) -> bool | None:
+    """Return whether a number with these possible signs has a wanted one, or None if it may."""
+    return True if possible <= wanted else False if possible.isdisjoint(wanted) else None
+
+
 def sum_signs(first: Signs, second: Signs) -> Signs:
     if -1 in product_signs(first, second):
         return ANY_SIGN

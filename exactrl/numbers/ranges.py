@@ -24,8 +24,13 @@ class Range:
         return above and below
 
     @property
+    def ends(self) -> list[fmpq]:
+        """The finite ends, open or closed."""
+        return [end for end in (self.low, self.high) if end is not None]
+
+    @property
     def closed_ends(self) -> list[fmpq]:
-        return [end for end in (self.low, self.high) if end is not None and end in self]
+        return [end for end in self.ends if end in self]
 
     @property
     def inside(self) -> fmpq:

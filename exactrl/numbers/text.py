@@ -52,7 +52,7 @@ _FUNCTIONS: dict[str, Callable[[Scalar], Scalar]] = {
 }
 _EXTREMA: dict[str, Callable[[list[Scalar]], Scalar]] = {
     "max": functions.maximum,
-    "min": lambda values: -functions.maximum(-x for x in values),
+    "min": functions.minimum,
 }
 
 Symbols = Callable[[str], sympy.Symbol]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import exactrl as rl
@@ -26,20 +27,24 @@ def _loop(gamma: Any) -> rl.MDP:
     return rl.MDP({"x": [(1, "x", 0)]}, gamma)
 
 
-def _strictly_closer(metric: rl.Metric) -> Claim:
-    @claim(mdp=mdps(gamma="(0, 1)"), pi=policies(), u=return_functions(), v=return_functions())
-    def strictly_closer(**arguments: Any) -> Relation:
-        """T brings any two different estimates strictly closer, if gamma > 0."""
-        after, before = distances(rl.bellman, metric, **arguments)
-        assume(gt(before, 0))
-        return lt(after, before)
+_ON_LAWS = {
+    "mdp": mdps(gamma="(0, 1)"),
+    "pi": policies(),
+    "u": return_functions(),
+    "v": return_functions(),
+}
 
-    return strictly_closer
+
+def _strictly_closer(metric: rl.Metric, **arguments: Any) -> Relation:
+    """T brings any two different estimates strictly closer, if gamma > 0."""
+    after, before = distances(rl.bellman, metric, **arguments)
+    assume(gt(before, 0))
+    return lt(after, before)
 
 
 def _found(metric: rl.Metric, seconds: float, seed: int) -> Verdict:
     """A witness that the distance does not fall shows that no modulus below 1 exists."""
-    verdict = _strictly_closer(metric).search(seconds, seed)
+    verdict = Claim(partial(_strictly_closer, metric), _ON_LAWS).search(seconds, seed)
     if verdict.status != Status.REFUTED:
         return verdict
     return replace(verdict, status=Status.PROVED, general=True, reason=f"found: {verdict.reason}")
@@ -101,7 +106,7 @@ def _total_variation(seconds: float, seed: int) -> Verdict:
 
 
 @ENTRIES.statement("cex-tv/twin")
-@claim(mdp=mdps(gamma="(0, 1)"), pi=policies(), u=return_functions(), v=return_functions())
+@claim(**_ON_LAWS)
 def _total_variation_falls(**arguments: Any) -> Relation:
     """T contracts total variation with some modulus below 1."""
-    return _strictly_closer(rl.total_variation)(**arguments)
+    return _strictly_closer(rl.total_variation, **arguments)

@@ -10,12 +10,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactrl.numbers import NOUGHT, ONE, Range
+from exactrl.numbers import ONE, UNIT_INTERVAL, Range
 
 # The numbers of the i-th item of a list have keys that begin with the list's key and then i.
 Key = tuple[Hashable, ...]
-
-_UNIT = Range(NOUGHT, ONE, True, True)
 
 
 class Role(Enum):
@@ -61,6 +59,6 @@ class Choices:
         """Break a stick: each item takes a share of what is left, and the last takes the rest."""
         left, weights = ONE, []
         for key in keys[:-1]:
-            weights.append(left * self.real((*key, "share"), _UNIT))
+            weights.append(left * self.real((*key, "share"), UNIT_INTERVAL))
             left -= weights[-1]
         return [*weights, left]

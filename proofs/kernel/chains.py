@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from contextvars import copy_context
 
 import exactrl as rl
 from exactrl.numbers import (
@@ -72,14 +71,12 @@ class AbstractChain:
 
     def prove(self, differences: Callable[[], Sequence[Words]]) -> frozenset[Axiom]:
         """Show that all the function returns is zero. Return the axioms, or raise `NoRule`."""
-        observer, context = Observer(), copy_context()
-        context.run(DIVISORS.set, self._value_of)
-
-        def run() -> Sequence[Words]:
+        observer, token = Observer(), DIVISORS.set(self._value_of)
+        try:
             with observed(observer):
-                return differences()
-
-        goals = context.run(run)
+                goals = differences()
+        finally:
+            DIVISORS.reset(token)
         if observer.escapes:
             raise NoRule(f"the identity depends on {observer.escapes[0]}")
         for goal in goals:

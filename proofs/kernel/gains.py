@@ -116,10 +116,11 @@ class Rules(Reading[Scalar]):
         def after(gain: Scalar) -> Scalar:
             return self.largest(body(self.uniform(gain)))
 
-        slope = after(2 * ONE) - after(ONE)
+        at_one = after(ONE)
+        slope = after(2 * ONE) - at_one
         candidates = [after(NOUGHT)]
         if certainly(1 - slope, POSITIVE):
-            candidates.append((after(ONE) - slope) / (1 - slope))
+            candidates.append((at_one - slope) / (1 - slope))
         for b in candidates:
             is_kept = certainly(b, NONNEGATIVE) and certainly(b - after(b), NONNEGATIVE)
             # A gain that the body strictly lowers shows that it contracts, so the limit exists.

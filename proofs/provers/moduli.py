@@ -9,6 +9,7 @@ from typing import Any
 from flint import fmpq
 
 import exactrl as rl
+from exactrl.mdp import read_policy
 from exactrl.metrics import ProbabilityMetric
 from exactrl.numbers import (
     NONNEGATIVE,
@@ -87,7 +88,7 @@ def modulus(
         reason = str(error)
     lower: Scalar = NOUGHT
     best = None
-    mdps = small_mdps(rl.gamma) if on is None else [on]
+    mdps = small_mdps() if on is None else [on]
     for example in (example for mdp in mdps for example in examples(mdp, policy, metric)):
         ratio = example.ratio(operator, metric)
         if ratio is not None and (best is None or _is_better(ratio, lower)):
@@ -117,7 +118,7 @@ def require_setting(operator: object, metric: object, on: rl.MDP | None, policy:
     if on is None and policy is not None:
         raise ClaimError("a policy belongs to one MDP, so pass that as on=")
     if on is not None:
-        rl.visitations(on, policy, horizon=0)  # This reports a bad MDP or policy.
+        read_policy(on, policy)
 
 
 def upper_bound(operator: rl.Operator, metric: rl.Metric, on: rl.MDP | None, policy: Any) -> Bound:

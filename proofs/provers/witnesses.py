@@ -17,6 +17,7 @@ from exactrl.numbers import (
     observed,
     possible_signs,
     power,
+    settled,
     vanishes,
 )
 
@@ -31,10 +32,8 @@ class PositiveGamma(Observer):
     """Decides comparisons for 0 < gamma < 1. At 0 most operators are constant, and show nothing."""
 
     def decide(self, comparison: Comparison) -> bool:
-        signs = signs_for_positive_gamma(comparison.difference)
-        if signs <= comparison.signs or signs.isdisjoint(comparison.signs):
-            return signs <= comparison.signs
-        return super().decide(comparison)
+        answer = settled(signs_for_positive_gamma(comparison.difference), comparison.signs)
+        return super().decide(comparison) if answer is None else answer
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ class Example:
         return None if observer.escapes else found
 
 
-def small_mdps(gamma: Any) -> Iterator[rl.MDP]:
+def small_mdps() -> Iterator[rl.MDP]:
     """Yield MDPs that between them have every kind of transition, and rewards of each sign."""
     for r in (0, 1, -1):
         tables: list[dict[str, Any]] = [
@@ -68,7 +67,7 @@ def small_mdps(gamma: Any) -> Iterator[rl.MDP]:
             {"x": [("1/2", "x", r), ("1/2", None, r)]},
             {"x": [(1, "y", r)], "y": [(1, "z", r)], "z": [(1, None, r)]},
         ]
-        yield from (rl.MDP(table, gamma) for table in tables)
+        yield from (rl.MDP(table, rl.gamma) for table in tables)
 
 
 def examples(mdp: rl.MDP, policy: Any, metric: rl.Metric) -> Iterator[Example]:

@@ -45,11 +45,8 @@ class Sampler:
             return fmpq(min(max(x, low), high))
         return fmpq(self._random.randint(low, high))
 
-    def _ends(self, span: Range) -> list[fmpq]:
-        return [end for end in (span.low, span.high) if end is not None]
-
     def _corner(self, span: Range) -> fmpq:
-        return self._random.choice([*self._ends(span), *_LANDMARKS])
+        return self._random.choice([*span.ends, *_LANDMARKS])
 
     def _tie(self, span: Range) -> fmpq:
         return self._random.choice(self._drawn or _LANDMARKS)
@@ -62,7 +59,7 @@ class Sampler:
         return self._tie(span) + self._random.choice((1, -1)) * self._tiny()
 
     def _near_end(self, span: Range) -> fmpq:
-        end = self._random.choice(self._ends(span) or [NOUGHT])
+        end = self._random.choice(span.ends or [NOUGHT])
         return end + self._tiny() * (span.inside - end or self._random.choice((1, -1)))
 
     def _spread(self, span: Range, reach: int, denominator: int) -> fmpq:
@@ -71,7 +68,7 @@ class Sampler:
             share = fmpq(self._random.randint(0, denominator), denominator)
             return span.low + (span.high - span.low) * share
         offset = fmpq(self._random.randint(-reach * denominator, reach * denominator), denominator)
-        ends = self._ends(span)
+        ends = span.ends
         return ends[0] + (span.inside - ends[0]) * abs(offset) if ends else offset
 
     def _simple(self, span: Range) -> fmpq:

@@ -18,7 +18,7 @@ def simplest(span: Range) -> fmpq:
     for x in _SIMPLE:
         if x in span:
             return x
-    ends = [end for end in (span.low, span.high) if end is not None]
+    ends = span.ends
     halfway = [(end + span.inside) / 2 for end in ends] + [span.inside]
     candidates = [*ends, *(fmpq(end.floor() + step) for end in ends for step in (-1, 0, 1))]
     candidates.append(simplest_between(min(halfway), max(halfway)))
