@@ -20,8 +20,8 @@ from exactrl.errors import LimitExceeded, ModelError
 from exactrl.numbers import quoted
 from exactrl.plot.canvas import Floats, floats, require_numbers, to_float
 from exactrl.returns import ReturnDistribution
-from exactrl.returns.brackets import Bracket
-from exactrl.returns.narrowing import Narrowing
+from exactrl.returns.enclosures.brackets import Bracket
+from exactrl.returns.enclosures.narrowing import Narrowing
 
 POINTS = 1000
 # A window leaves out about this much of a light tail, and of a power tail.

@@ -28,16 +28,16 @@ from exactrl.numbers import (
     power,
     total,
 )
-from exactrl.returns.brackets import Bracket, rounded_out
-from exactrl.returns.closed_forms import closed_form
-from exactrl.returns.dominance import Bounds, lattices
+from exactrl.returns.enclosures.brackets import Bracket, rounded_out
+from exactrl.returns.enclosures.dominance import Bounds, lattices
+from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing, require_constants
+from exactrl.returns.exact.closed_forms import closed_form
+from exactrl.returns.exact.moments import moment
+from exactrl.returns.exact.power_tails import Tail, tail_of_return
+from exactrl.returns.exact.support import End, highest, is_below, lowest, number
 from exactrl.returns.law import ReturnDistribution
-from exactrl.returns.moments import moment
-from exactrl.returns.narrowing import ANY_NUMBER, Narrowing, require_constants
 from exactrl.returns.process import Process
 from exactrl.returns.risk import PROBABILITY
-from exactrl.returns.support import End, highest, is_below, lowest, number
-from exactrl.returns.tails import Tail, tail_of_return
 
 
 @dataclass(frozen=True, eq=False, repr=False)

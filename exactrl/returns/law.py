@@ -32,14 +32,14 @@ from exactrl.numbers import (
     show,
     vanishes,
 )
-from exactrl.returns.brackets import Bracket
-from exactrl.returns.closed_forms import closed_form, is_fixed_point
-from exactrl.returns.likeness import are_alike
-from exactrl.returns.moments import moment
-from exactrl.returns.narrowing import Narrowing
+from exactrl.returns.enclosures.brackets import Bracket
+from exactrl.returns.enclosures.narrowing import Narrowing
+from exactrl.returns.exact.bisimulation import are_alike
+from exactrl.returns.exact.closed_forms import closed_form, is_fixed_point
+from exactrl.returns.exact.moments import moment
+from exactrl.returns.exact.support import highest, lowest
 from exactrl.returns.process import Process
 from exactrl.returns.risk import Risk
-from exactrl.returns.support import highest, lowest
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ class ReturnDistribution(Law):
         self, metric: ProbabilityMetric, first: Law, second: Law, width: fmpq | None
     ) -> Answer:
         """Measure a distance for a metric, which calls this on one of the two laws."""
-        from exactrl.returns.pairings import distance_between
+        from exactrl.returns.distances.pairings import distance_between
 
         return distance_between(metric, first, second, width)
 

@@ -22,16 +22,15 @@ from exactrl.numbers import (
     show,
     total,
 )
-from exactrl.returns.brackets import Bracket, rounded_out
-from exactrl.returns.finite import finite_law, is_finite
-from exactrl.returns.frontier import cdf_bounds
-from exactrl.returns.moments import moment
-from exactrl.returns.narrowing import ANY_NUMBER, Narrowing, require_constants
-from exactrl.returns.process import Process
-from exactrl.returns.quantiles import exact_quantile, probed_intervals
-from exactrl.returns.shortfalls import Shortfall
-from exactrl.returns.support import End, highest, lowest, number
-from exactrl.returns.thresholds import (
+from exactrl.returns.enclosures.brackets import Bracket, rounded_out
+from exactrl.returns.enclosures.frontier import cdf_bounds
+from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing, require_constants
+from exactrl.returns.enclosures.shortfalls import Shortfall
+from exactrl.returns.exact.finite import finite_law, is_finite
+from exactrl.returns.exact.moments import moment
+from exactrl.returns.exact.quantiles import exact_quantile, probed_intervals
+from exactrl.returns.exact.support import End, highest, lowest, number
+from exactrl.returns.exact.thresholds import (
     Open,
     Thresholds,
     atom_mass,
@@ -39,6 +38,7 @@ from exactrl.returns.thresholds import (
     lattice_base,
     slight_effort,
 )
+from exactrl.returns.process import Process
 
 PROBABILITY = Enclosure(NOUGHT, ONE)
 

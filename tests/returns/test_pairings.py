@@ -9,7 +9,7 @@ from sympy import Rational, oo, sqrt
 import exactrl as rl
 from exactrl.distributions.infinite import terms_of
 from exactrl.operators import backup
-from exactrl.returns.law_brackets import law_brackets
+from exactrl.returns.enclosures.law_brackets import law_brackets
 
 COIN = rl.empirical([0, 1])
 TINY = Fraction(1, 10**30)

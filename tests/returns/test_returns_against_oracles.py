@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactrl as rl
+from exactrl.returns.exact.thresholds import Open, Thresholds
 from exactrl.returns.risk import Risk
-from exactrl.returns.thresholds import Open, Thresholds
 from tests.support.laws import collected
 from tests.support.models import models
 from tests.support.returns import coin

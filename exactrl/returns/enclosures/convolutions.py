@@ -25,9 +25,9 @@ from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, largest
 from exactrl.numbers.column import Array
 from exactrl.numbers.functions import floor, log
-from exactrl.returns.brackets import WHOLE
-from exactrl.returns.law_brackets import cdf_below
-from exactrl.returns.moments import moment
+from exactrl.returns.enclosures.brackets import WHOLE
+from exactrl.returns.enclosures.law_brackets import cdf_below
+from exactrl.returns.exact.moments import moment
 from exactrl.returns.process import Process
 
 _BITS, _GAMMA_BITS = WHOLE.bit_length() - 1, 32

@@ -16,16 +16,16 @@ from exactrl.distributions.terms import settled
 from exactrl.errors import LimitExceeded, NoClosedForm
 from exactrl.metrics import CdfIntegral, LongestMove, ProbabilityMetric, Transport, WidestCdfGap
 from exactrl.numbers import NOUGHT, Enclosure, Scalar, WidthNotReached
-from exactrl.returns.brackets import Bracket, finite_brackets
-from exactrl.returns.distances import ANY_DISTANCE, distance, exponent
+from exactrl.returns.distances.integrals import distance_bounds
+from exactrl.returns.distances.to_finite import ANY_DISTANCE, distance, exponent
 from exactrl.returns.drawn import DrawnReturn
-from exactrl.returns.grid import TooFine
-from exactrl.returns.integrals import distance_bounds
+from exactrl.returns.enclosures.brackets import Bracket, finite_brackets
+from exactrl.returns.enclosures.grid import TooFine
+from exactrl.returns.enclosures.law_brackets import law_brackets
+from exactrl.returns.enclosures.narrowing import Narrowing, require_constants
+from exactrl.returns.exact.power_tails import Tail, tail_of_law
+from exactrl.returns.exact.thresholds import slight_effort
 from exactrl.returns.law import ReturnDistribution
-from exactrl.returns.law_brackets import law_brackets
-from exactrl.returns.narrowing import Narrowing, require_constants
-from exactrl.returns.tails import Tail, tail_of_law
-from exactrl.returns.thresholds import slight_effort
 
 # Beside a bracket that is this many times looser, a finer one is of no use.
 _LOOSER = 8

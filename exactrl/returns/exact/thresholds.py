@@ -10,9 +10,9 @@ from flint import fmpq, fmpz
 from exactrl.linear import components, solve
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar, form, is_constant, reciprocal
-from exactrl.returns.moments import moment_about
+from exactrl.returns.exact.moments import moment_about
+from exactrl.returns.exact.support import End, highest, is_below, lowest, number
 from exactrl.returns.process import Process
-from exactrl.returns.support import End, highest, is_below, lowest, number
 from exactrl.size_limits import current_limit
 
 _PAIRS_PER_THRESHOLD = 20

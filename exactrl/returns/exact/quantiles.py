@@ -9,13 +9,13 @@ from flint import fmpq
 
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, simplest_between
 from exactrl.numbers.functions import floor
-from exactrl.returns.brackets import Bracket
-from exactrl.returns.grid import Grid, TooFine
-from exactrl.returns.moments import moment, moment_about
-from exactrl.returns.narrowing import ANY_NUMBER
+from exactrl.returns.enclosures.brackets import Bracket
+from exactrl.returns.enclosures.grid import Grid, TooFine
+from exactrl.returns.enclosures.narrowing import ANY_NUMBER
+from exactrl.returns.exact.moments import moment, moment_about
+from exactrl.returns.exact.support import highest, is_below, lowest, number
+from exactrl.returns.exact.thresholds import Open, Thresholds, atom_mass, lattice_base
 from exactrl.returns.process import Process
-from exactrl.returns.support import highest, is_below, lowest, number
-from exactrl.returns.thresholds import Open, Thresholds, atom_mass, lattice_base
 
 # Atoms and gaps are found in the early splits, so those may visit more pairs for their effort.
 _EARLY_SPLITS, _EARLY_PAIRS, _MOST_SPLITS = 16, 4, 256

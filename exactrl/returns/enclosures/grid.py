@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar, reciprocal
 from exactrl.numbers.functions import floor
+from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process
-from exactrl.returns.support import highest, lowest, number
 
 # A tail this light is cut off, which also keeps every product clear of underflow.
 _NEGLIGIBLE = 2.0**-50

@@ -9,10 +9,10 @@ from flint import fmpq
 
 from exactrl.errors import NumberError
 from exactrl.numbers import Enclosure, Scalar, WidthNotReached, is_constant, show
-from exactrl.returns.envelopes import Envelopes
-from exactrl.returns.grid import Grid, TooFine
+from exactrl.returns.enclosures.envelopes import Envelopes
+from exactrl.returns.enclosures.grid import Grid, TooFine
+from exactrl.returns.exact.support import is_below
 from exactrl.returns.process import Process
-from exactrl.returns.support import is_below
 from exactrl.size_limits import current_limit
 
 ANY_NUMBER = Enclosure(-math.inf, math.inf)

@@ -17,8 +17,8 @@ from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.balls import ends
 from exactrl.numbers.column import Array
 from exactrl.numbers.functions import floor
-from exactrl.returns.brackets import WHOLE, Bracket, reflected
-from exactrl.returns.grid import TooFine
+from exactrl.returns.enclosures.brackets import WHOLE, Bracket, reflected
+from exactrl.returns.enclosures.grid import TooFine
 from exactrl.size_limits import current_limit
 
 # The cells across the middle of a law go by these powers of two.

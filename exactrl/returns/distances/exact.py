@@ -8,11 +8,11 @@ from math import comb
 from exactrl.distributions.masses import Masses
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Scalar, total
-from exactrl.returns.moments import moment, moment_about
+from exactrl.returns.exact.moments import moment, moment_about
+from exactrl.returns.exact.support import number
+from exactrl.returns.exact.thresholds import Open, Thresholds
 from exactrl.returns.process import Process
 from exactrl.returns.risk import Risk
-from exactrl.returns.support import number
-from exactrl.returns.thresholds import Open, Thresholds
 
 
 def _stairs(law: Masses) -> tuple[list[Scalar], list[Scalar]]:

@@ -19,9 +19,9 @@ from exactrl.numbers.balls import ball, ends
 from exactrl.numbers.column import Array
 from exactrl.numbers.formula import tree_of
 from exactrl.numbers.functions import floor
-from exactrl.returns.grid import Grid, Side, Staircase
-from exactrl.returns.moments import moment_about
-from exactrl.returns.support import End, highest, is_below
+from exactrl.returns.enclosures.grid import Grid, Side, Staircase
+from exactrl.returns.exact.moments import moment_about
+from exactrl.returns.exact.support import End, highest, is_below
 
 # Masses are whole numbers out of this.
 WHOLE = 2**52

@@ -13,11 +13,11 @@ from flint import fmpq
 from exactrl.distributions import masses
 from exactrl.distributions.masses import Image, Masses
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar, reciprocal, total
-from exactrl.returns.brackets import count_below, heights_at, rounded_out
-from exactrl.returns.grid import Grid, TooFine
-from exactrl.returns.narrowing import Narrowing
+from exactrl.returns.enclosures.brackets import count_below, heights_at, rounded_out
+from exactrl.returns.enclosures.grid import Grid, TooFine
+from exactrl.returns.enclosures.narrowing import Narrowing
+from exactrl.returns.exact.support import highest, lowest
 from exactrl.returns.process import Process
-from exactrl.returns.support import highest, lowest
 from exactrl.size_limits import current_limit
 
 # Work is counted in rational thresholds. These are the costs of other things, in that unit.

@@ -7,10 +7,10 @@ from flint import fmpq
 
 from exactrl.distributions.masses import Masses
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, total
-from exactrl.returns.brackets import rounded_out
-from exactrl.returns.envelopes import Envelopes
-from exactrl.returns.grid import float_below
-from exactrl.returns.moments import moment
+from exactrl.returns.enclosures.brackets import rounded_out
+from exactrl.returns.enclosures.envelopes import Envelopes
+from exactrl.returns.enclosures.grid import float_below
+from exactrl.returns.exact.moments import moment
 
 Bounds = tuple[Scalar, Scalar]
 

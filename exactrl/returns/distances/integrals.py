@@ -10,7 +10,7 @@ from exactrl.metrics import LongestMove, ProbabilityMetric, Transport, WidestCdf
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar
 from exactrl.numbers.column import Array
 from exactrl.numbers.functions import floor
-from exactrl.returns.brackets import Bracket, power_bounds, rational
+from exactrl.returns.enclosures.brackets import Bracket, power_bounds, rational
 
 # Where each step of a function starts, and its value there. The last start ends the domain.
 Steps = tuple[Column, Column]

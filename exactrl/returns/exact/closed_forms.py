@@ -13,10 +13,10 @@ from exactrl.errors import LimitExceeded, NoClosedForm
 from exactrl.linear import solve
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Scalar, quoted, total
-from exactrl.returns.finite import finite_law, is_finite
-from exactrl.returns.moments import moment
+from exactrl.returns.exact.finite import finite_law, is_finite
+from exactrl.returns.exact.moments import moment
+from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process, transitions
-from exactrl.returns.support import highest, lowest, number
 
 Laws = Mapping[int, Explicit]
 

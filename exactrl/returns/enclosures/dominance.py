@@ -13,12 +13,12 @@ from flint import fmpq
 from exactrl.distributions.masses import Masses
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.functions import floor
-from exactrl.returns.brackets import WHOLE, Bracket, reflected, rounded_up
-from exactrl.returns.convolutions import Lattice, Sweeps, centred, reward_size
-from exactrl.returns.grid import TooFine
-from exactrl.returns.narrowing import Narrowing
+from exactrl.returns.enclosures.brackets import WHOLE, Bracket, reflected, rounded_up
+from exactrl.returns.enclosures.convolutions import Lattice, Sweeps, centred, reward_size
+from exactrl.returns.enclosures.grid import TooFine
+from exactrl.returns.enclosures.narrowing import Narrowing
+from exactrl.returns.exact.support import End
 from exactrl.returns.process import Process
-from exactrl.returns.support import End
 from exactrl.size_limits import current_limit
 
 _FIRST_POINTS = 256

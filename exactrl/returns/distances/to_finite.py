@@ -20,13 +20,13 @@ from exactrl.metrics import (
 )
 from exactrl.metrics.costs import Power
 from exactrl.numbers import NOUGHT, Enclosure, Scalar, largest, whole_number
-from exactrl.returns import exact_distances
-from exactrl.returns.brackets import Bracket, reflected, rounded_out
-from exactrl.returns.integrals import distance_bounds
-from exactrl.returns.narrowing import Narrowing
+from exactrl.returns.distances import exact
+from exactrl.returns.distances.integrals import distance_bounds
+from exactrl.returns.enclosures.brackets import Bracket, reflected, rounded_out
+from exactrl.returns.enclosures.narrowing import Narrowing
+from exactrl.returns.exact.support import End, is_below, number
+from exactrl.returns.exact.thresholds import Open, atom_mass, full_effort
 from exactrl.returns.risk import Risk, bounded
-from exactrl.returns.support import End, is_below, number
-from exactrl.returns.thresholds import Open, atom_mass, full_effort
 
 ANY_DISTANCE = Enclosure(NOUGHT, math.inf)
 # With a width, the exact route is tried first only for a law of so few atoms.
@@ -91,18 +91,16 @@ def exponent(metric: ProbabilityMetric) -> Scalar | None:
 
 def _exact(metric: ProbabilityMetric, p: Scalar, risk: Risk, law: Masses, effort: int) -> End:
     if isinstance(metric, TotalVariation):
-        return exact_distances.unshared_mass(
-            law, lambda y: atom_mass(risk.process, risk.node, y, effort)
-        )
+        return exact.unshared_mass(law, lambda y: atom_mass(risk.process, risk.node, y, effort))
     if isinstance(metric, LongestMove | WidestCdfGap):
         return largest(rival.exact(effort) for rival in _rivals(metric, risk, law))
     whole = whole_number(p)
     if whole == 1:
-        return exact_distances.area_between(risk, law, effort)
+        return exact.area_between(risk, law, effort)
     if isinstance(metric, Transport) and whole:
-        return metric.rooted(exact_distances.transport_cost(risk, law, whole, effort))
+        return metric.rooted(exact.transport_cost(risk, law, whole, effort))
     if isinstance(metric, CdfIntegral) and whole == 2:
-        return metric.rooted(exact_distances.squared_cramer(risk, law, effort))
+        return metric.rooted(exact.squared_cramer(risk, law, effort))
     raise Open
 
 
@@ -119,8 +117,8 @@ def _bracket_pairs(
 
 def _variation_bounds(risk: Risk, law: Masses, width: fmpq) -> Iterator[Enclosure]:
     part = width / (2 * len(law.atoms))
-    high = exact_distances.unshared_mass(law, lambda y: number(bounded(risk.mass, y, part).low))
-    low = exact_distances.unshared_mass(law, lambda y: number(bounded(risk.mass, y, part).high))
+    high = exact.unshared_mass(law, lambda y: number(bounded(risk.mass, y, part).low))
+    low = exact.unshared_mass(law, lambda y: number(bounded(risk.mass, y, part).high))
     yield rounded_out(low, high, width)
 
 

@@ -19,10 +19,10 @@ from flint import fmpq
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import ONE, Scalar
 from exactrl.numbers.column import Array
-from exactrl.returns.grid import TooFine, float_below, horizon
-from exactrl.returns.moments import moment
+from exactrl.returns.enclosures.grid import TooFine, float_below, horizon
+from exactrl.returns.exact.moments import moment
+from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process
-from exactrl.returns.support import highest, lowest, number
 
 _FIRST_POINTS = 17
 # Work is counted as on a grid. One outcome at one point costs so much, and one sweep's calls.

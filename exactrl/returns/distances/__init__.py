@@ -1,0 +1,1 @@
+"""Distances between a return and another law, which may be a return too."""

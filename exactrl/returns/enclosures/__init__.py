@@ -1,0 +1,1 @@
+"""Rigorous bounds on a return, and their refinement to a given width."""

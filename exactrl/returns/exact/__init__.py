@@ -1,0 +1,1 @@
+"""Exact answers about a return: moments, the support, closed forms and thresholds that close."""
