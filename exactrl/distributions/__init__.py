@@ -1,10 +1,16 @@
 """Probability distributions on the real line."""
 
-from exactrl.distributions.families import Geometric, Normal, Pareto, PiecewisePolynomial, Uniform
 from exactrl.distributions.finite import Distribution, dirac, empirical, optimal_coupling
+from exactrl.distributions.finite.masses import Masses
 from exactrl.distributions.infinite import InfiniteLaw
+from exactrl.distributions.infinite.families import (
+    Geometric,
+    Normal,
+    Pareto,
+    PiecewisePolynomial,
+    Uniform,
+)
 from exactrl.distributions.law import Law
-from exactrl.distributions.masses import Masses
 from exactrl.distributions.mixtures import mixture
 
 __all__ = [

@@ -11,14 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from exactrl.distributions import terms
-from exactrl.distributions.infinite import InfiniteLaw, law_of, terms_of
-from exactrl.distributions.knots import End
+from exactrl.distributions.infinite import InfiniteLaw, law_of, terms, terms_of
+from exactrl.distributions.infinite.knots import End
+from exactrl.distributions.infinite.queries import atom_at
+from exactrl.distributions.infinite.shapes import Gaussian, Profile, Shape
+from exactrl.distributions.infinite.terms import Term, Terms, of_kind, settled, term
+from exactrl.distributions.infinite.windows import moment_within, restricted
 from exactrl.distributions.mixtures import Explicit
-from exactrl.distributions.queries import atom_at
-from exactrl.distributions.shapes import Gaussian, Profile, Shape
-from exactrl.distributions.terms import Term, Terms, of_kind, settled, term
-from exactrl.distributions.windows import moment_within, restricted
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, form, generator, show, total, vanishes
 from exactrl.numbers.formula import draws_in, inverse_of_nonzero, powers_of

@@ -3,9 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
-from exactrl.distributions import masses, terms
-from exactrl.distributions.finite import Distribution, dirac, read_weighted
-from exactrl.distributions.infinite import InfiniteLaw, law_of, terms_of
+from exactrl.distributions.finite import Distribution, dirac, masses, read_weighted
+from exactrl.distributions.infinite import InfiniteLaw, law_of, terms, terms_of
 from exactrl.distributions.law import Law
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.numbers import NOUGHT, ONE, NumberLike, Reader, Scalar, by_cases, show

@@ -11,14 +11,13 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from exactrl.distributions import queries, terms
-from exactrl.distributions.curves import bits_for, on_grid, precision, to_ball
-from exactrl.distributions.infinite import law_of, terms_of
+from exactrl.distributions.infinite import law_of, queries, terms, terms_of
+from exactrl.distributions.infinite.curves import bits_for, on_grid, precision, to_ball
+from exactrl.distributions.infinite.pair_sums import enclosed_sum, exact_sum, with_spline
+from exactrl.distributions.infinite.shapes import POINT, Profile, Ramp
+from exactrl.distributions.infinite.terms import Term, Terms, collected, each_copy, settled
 from exactrl.distributions.law import Answer, Law, equal_by_moments, optional_width, reported
 from exactrl.distributions.mixtures import Explicit, explicit
-from exactrl.distributions.pair_sums import enclosed_sum, exact_sum, with_spline
-from exactrl.distributions.shapes import POINT, Profile, Ramp
-from exactrl.distributions.terms import Term, Terms, collected, each_copy, settled
 from exactrl.errors import NoClosedForm, NumberError, Undecided
 from exactrl.numbers import (
     NOUGHT,

@@ -17,11 +17,10 @@ from exactrl.distributions import (
     Pareto,
     Uniform,
     dirac,
-    masses,
 )
-from exactrl.distributions.finite import require_distribution
+from exactrl.distributions.finite import masses, require_distribution
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.shapes import Gaussian, Ladder, PowerTail, Ramp
+from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, Ramp
 from exactrl.errors import ModelError, NoClosedForm, NumberError
 from exactrl.numbers import Formula, Scalar, expression_of, is_constant, quoted, read_number, show
 from exactrl.numbers.balls import ball

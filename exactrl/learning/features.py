@@ -29,11 +29,11 @@ from exactrl.numbers import (
     vanishes,
 )
 from exactrl.operators import Dynamics, Field, Operator, Reading, Survey, interpret
-from exactrl.operators.dynamics import Place
 from exactrl.operators.equations import Combination, Value, as_combination, weighted_sum
-from exactrl.operators.extensions import Extension, Follow, needs_actions
-from exactrl.operators.on_values import ValueReading
+from exactrl.operators.readings.dynamics import Place
+from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.terms import HERE, Here
+from exactrl.operators.terms.extensions import Extension, Follow, needs_actions
 
 # The features that are not zero, by their number.
 Row = dict[int, Scalar]

@@ -36,8 +36,8 @@ from exactrl.operators import (
     fixed_point,
     optimality,
 )
-from exactrl.operators.extensions import Extension, Follow
 from exactrl.operators.terms import HERE
+from exactrl.operators.terms.extensions import Extension, Follow
 
 
 class _GapIncreasing(Extension):

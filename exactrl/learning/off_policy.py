@@ -42,8 +42,8 @@ from exactrl.numbers import (
 )
 from exactrl.operators import Field, Operator, Reading, Survey, bellman, interpret
 from exactrl.operators.equations import Value
-from exactrl.operators.extensions import Extension, Follow
 from exactrl.operators.terms import HERE
+from exactrl.operators.terms.extensions import Extension, Follow
 
 # An action's probability under mu times its trace at lambda = 1, from those under pi and mu.
 Carry = Callable[[Scalar, Scalar], Scalar]

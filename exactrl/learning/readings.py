@@ -4,9 +4,9 @@ from typing import Any
 
 from exactrl.errors import ModelError, Undecided
 from exactrl.operators import Field, Operator, Reading, Survey
-from exactrl.operators.on_laws import LawReading
-from exactrl.operators.on_values import ValueReading
-from exactrl.operators.pieces import PieceReading
+from exactrl.operators.readings.on_laws import LawReading
+from exactrl.operators.readings.on_values import ValueReading
+from exactrl.operators.readings.pieces import PieceReading
 
 
 def on_values(

@@ -38,8 +38,8 @@ from exactrl.numbers import (
 )
 from exactrl.operators import Field, Operator, Reading, Survey, Transition, step
 from exactrl.operators.equations import Combination
-from exactrl.operators.extensions import Extension, Follow
 from exactrl.operators.terms import Best
+from exactrl.operators.terms.extensions import Extension, Follow
 
 _MOST_PARTS = 2000
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from exactrl.distributions.draws import law_drawn
 from exactrl.distributions.infinite import law_of, terms_of
+from exactrl.distributions.infinite.shapes import POINT
+from exactrl.distributions.infinite.terms import image, term
 from exactrl.distributions.mixtures import Explicit
-from exactrl.distributions.shapes import POINT
-from exactrl.distributions.terms import image, term
 from exactrl.errors import ModelError, UnknownKey
 from exactrl.mdp.outcomes import ENDED, Choice, Outcome, averaged, numbers_of, read_choices
 from exactrl.numbers import (

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from flint import arb, fmpq
 
-from exactrl.distributions.curves import to_ball
-from exactrl.distributions.masses import Masses, cdf_gaps, difference, separated
-from exactrl.distributions.terms import Terms
+from exactrl.distributions.finite.masses import Masses, cdf_gaps, difference, separated
+from exactrl.distributions.infinite.curves import to_ball
+from exactrl.distributions.infinite.terms import Terms
 from exactrl.errors import ModelError
 from exactrl.metrics import cdf_forms
 from exactrl.metrics.cdf_bounds import cdf_cells

@@ -12,8 +12,8 @@ from itertools import count
 
 from flint import arb, arb_poly, fmpq
 
-from exactrl.distributions.curves import Curve, require_reachable, to_ball
-from exactrl.distributions.terms import Terms, mirrored
+from exactrl.distributions.infinite.curves import Curve, require_reachable, to_ball
+from exactrl.distributions.infinite.terms import Terms, mirrored
 from exactrl.metrics.envelopes import LeftTail
 from exactrl.metrics.refining import Cell, bounds_of, degree_for, raised, require_few
 from exactrl.numbers import Scalar

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from exactrl.distributions.knots import knots_of
-from exactrl.distributions.ladders import unrolled
-from exactrl.distributions.polynomials import HALF
-from exactrl.distributions.queries import shortfall
-from exactrl.distributions.shapes import (
+from exactrl.distributions.infinite.knots import knots_of
+from exactrl.distributions.infinite.ladders import unrolled
+from exactrl.distributions.infinite.polynomials import HALF
+from exactrl.distributions.infinite.queries import shortfall
+from exactrl.distributions.infinite.shapes import (
     POINT,
     ROOT_PI,
     Gaussian,
@@ -19,7 +19,7 @@ from exactrl.distributions.shapes import (
     Ramp,
     positive_power,
 )
-from exactrl.distributions.terms import (
+from exactrl.distributions.infinite.terms import (
     Term,
     Terms,
     collected,

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from flint import arb
 
-from exactrl.distributions.curves import Curve, to_ball
-from exactrl.distributions.shapes import Gaussian, Ladder, PowerTail
-from exactrl.distributions.terms import of_kind
+from exactrl.distributions.infinite.curves import Curve, to_ball
+from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail
+from exactrl.distributions.infinite.terms import of_kind
 from exactrl.metrics.refining import UNKNOWN, raised
 from exactrl.metrics.tails import strengths
 from exactrl.numbers import ONE, Scalar, vanishes

@@ -6,10 +6,10 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from exactrl.distributions import terms
+from exactrl.distributions.finite.masses import Masses, difference, merged, pairs
+from exactrl.distributions.infinite import terms
+from exactrl.distributions.infinite.terms import Terms
 from exactrl.distributions.law import Answer
-from exactrl.distributions.masses import Masses, difference, merged, pairs
-from exactrl.distributions.terms import Terms
 from exactrl.metrics import cdf_forms
 from exactrl.metrics.cdf import cramer
 from exactrl.metrics.cdf_bounds import cdf_cells

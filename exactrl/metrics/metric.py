@@ -13,12 +13,12 @@ import numpy as np
 from flint import arb, fmpq
 
 from exactrl.distributions import Distribution, Masses
-from exactrl.distributions.curves import bits_for, precision, to_ball
 from exactrl.distributions.finite import require_distribution
 from exactrl.distributions.infinite import InfiniteLaw, terms_of
+from exactrl.distributions.infinite.curves import bits_for, precision, to_ball
+from exactrl.distributions.infinite.shapes import Gaussian, PowerTail
+from exactrl.distributions.infinite.terms import Terms, difference, size
 from exactrl.distributions.law import Answer, Law, optional_width, reported
-from exactrl.distributions.shapes import Gaussian, PowerTail
-from exactrl.distributions.terms import Terms, difference, size
 from exactrl.errors import ModelError, NoClosedForm
 from exactrl.metrics.costs import read_exponent
 from exactrl.metrics.refining import raised

@@ -11,7 +11,7 @@ from typing import Protocol
 
 from flint import acb, acb_poly, arb, arb_poly, ctx, fmpq
 
-from exactrl.distributions.curves import on_grid
+from exactrl.distributions.infinite.curves import on_grid
 from exactrl.errors import LimitExceeded
 from exactrl.numbers import Enclosure, WidthNotReached, show
 from exactrl.size_limits import require_within

@@ -5,10 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import count
 
-from exactrl.distributions.knots import knots_of
-from exactrl.distributions.ladders import unrolled
-from exactrl.distributions.shapes import POINT, Ladder
-from exactrl.distributions.terms import Terms, collected, each_copy, mirrored, of_kind, term
+from exactrl.distributions.infinite.knots import knots_of
+from exactrl.distributions.infinite.ladders import unrolled
+from exactrl.distributions.infinite.shapes import POINT, Ladder
+from exactrl.distributions.infinite.terms import (
+    Terms,
+    collected,
+    each_copy,
+    mirrored,
+    of_kind,
+    term,
+)
 from exactrl.errors import NoClosedForm
 from exactrl.metrics.costs import absolute_power
 from exactrl.metrics.stretches import like_terms

@@ -10,9 +10,9 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from exactrl.distributions import polynomials
-from exactrl.distributions.knots import End, Knot, knots_of
-from exactrl.distributions.polynomials import (
+from exactrl.distributions.infinite import polynomials
+from exactrl.distributions.infinite.knots import End, Knot, knots_of
+from exactrl.distributions.infinite.polynomials import (
     Polynomial,
     antiderivative,
     crossings,
@@ -20,8 +20,8 @@ from exactrl.distributions.polynomials import (
     shifted,
     value_at,
 )
-from exactrl.distributions.shapes import PowerTail, positive_power, power_integral
-from exactrl.distributions.terms import Terms, each_copy
+from exactrl.distributions.infinite.shapes import PowerTail, positive_power, power_integral
+from exactrl.distributions.infinite.terms import Terms, each_copy
 from exactrl.errors import NoClosedForm
 from exactrl.metrics.costs import absolute_power
 from exactrl.numbers import NOUGHT, Scalar, total, vanishes, whole_number

@@ -7,11 +7,11 @@ from typing import Any
 
 from flint import fmpq
 
-from exactrl.distributions.curves import to_ball
+from exactrl.distributions.finite.masses import Masses, pairs, quantile_coupling
+from exactrl.distributions.infinite.curves import to_ball
+from exactrl.distributions.infinite.shapes import Ladder, PowerTail
+from exactrl.distributions.infinite.terms import Terms, difference
 from exactrl.distributions.law import Answer, Law
-from exactrl.distributions.masses import Masses, pairs, quantile_coupling
-from exactrl.distributions.shapes import Ladder, PowerTail
-from exactrl.distributions.terms import Terms, difference
 from exactrl.errors import ModelError
 from exactrl.metrics.cdf_bounds import cdf_cells
 from exactrl.metrics.costs import Cost, Power, applied, exponent_of, integral, read_exponent

@@ -12,11 +12,11 @@ from dataclasses import dataclass
 
 from flint import arb, arb_poly, arb_series, ctx, fmpq
 
-from exactrl.distributions.curves import Curve, require_reachable, to_ball
-from exactrl.distributions.knots import End
-from exactrl.distributions.polynomials import HALF
-from exactrl.distributions.shapes import Gaussian
-from exactrl.distributions.terms import Terms, difference, mirrored, of_kind
+from exactrl.distributions.infinite.curves import Curve, require_reachable, to_ball
+from exactrl.distributions.infinite.knots import End
+from exactrl.distributions.infinite.polynomials import HALF
+from exactrl.distributions.infinite.shapes import Gaussian
+from exactrl.distributions.infinite.terms import Terms, difference, mirrored, of_kind
 from exactrl.errors import NoClosedForm
 from exactrl.metrics.envelopes import LeftTail
 from exactrl.metrics.refining import UNKNOWN, Cell, bounds_of, degree_for, raised, size_of

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import sympy
 
-from exactrl.distributions import masses
-from exactrl.distributions.knots import knots_of
-from exactrl.distributions.ladders import cancels
-from exactrl.distributions.polynomials import trimmed
-from exactrl.distributions.queries import Quantiles, heavy_sides, shortfall, support_end
-from exactrl.distributions.shapes import (
+from exactrl.distributions.finite import masses
+from exactrl.distributions.infinite.knots import knots_of
+from exactrl.distributions.infinite.ladders import cancels
+from exactrl.distributions.infinite.polynomials import trimmed
+from exactrl.distributions.infinite.queries import Quantiles, heavy_sides, shortfall, support_end
+from exactrl.distributions.infinite.shapes import (
     ROOT_PI,
     Gaussian,
     Ladder,
@@ -21,7 +21,7 @@ from exactrl.distributions.shapes import (
     Ramp,
     binomial_sum,
 )
-from exactrl.distributions.terms import (
+from exactrl.distributions.infinite.terms import (
     Terms,
     centre,
     collected,

@@ -8,10 +8,10 @@ import sympy
 
 from exactrl.distributions import Distribution, InfiniteLaw
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.knots import Knot, knots_of
-from exactrl.distributions.polynomials import derivative, shifted
-from exactrl.distributions.shapes import POINT, Gaussian, Ladder, PowerTail, Profile, Ramp
-from exactrl.distributions.terms import Terms, each_copy
+from exactrl.distributions.infinite.knots import Knot, knots_of
+from exactrl.distributions.infinite.polynomials import derivative, shifted
+from exactrl.distributions.infinite.shapes import POINT, Gaussian, Ladder, PowerTail, Profile, Ramp
+from exactrl.distributions.infinite.terms import Terms, each_copy
 from exactrl.errors import Undecided
 from exactrl.notebook.markup import abridged, formula, name, table, text
 from exactrl.notebook.numerals import as_expression, number

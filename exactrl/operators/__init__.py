@@ -4,13 +4,14 @@ A new way to read every operator, such as the prover's, is a subclass of `Readin
 """
 
 from exactrl.distributions.draws import Draw
-from exactrl.distributions.projections import Categorical, Clip, Projection, Quantile
+from exactrl.distributions.finite.projections import Categorical, Clip, Projection, Quantile
 from exactrl.operators.backups import backup
-from exactrl.operators.dynamics import Dynamics, ModelReading
 from exactrl.operators.fixed_points import fixed_point
 from exactrl.operators.interpreter import Field, Reading, interpret
 from exactrl.operators.linear_parts import linear_part
 from exactrl.operators.projected import categorical, clip, quantile
+from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.surveys import Survey, survey
 from exactrl.operators.standard import (
     bellman,
     continuing,
@@ -20,10 +21,9 @@ from exactrl.operators.standard import (
     one_step,
     optimality,
 )
-from exactrl.operators.surveys import Survey, survey
 from exactrl.operators.terms import Callback, Operator, best, mix, step
-from exactrl.operators.ties import Ties
-from exactrl.operators.transitions import Transition, branch
+from exactrl.operators.terms.ties import Ties
+from exactrl.operators.terms.transitions import Transition, branch
 
 __all__ = [
     "Callback",

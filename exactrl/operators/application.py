@@ -12,12 +12,12 @@ from exactrl.mdp.estimates import estimate_entries
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import Reader, Table, by_cases, quoted
-from exactrl.operators.dynamics import Dynamics, ModelReading
-from exactrl.operators.extensions import needs_actions
 from exactrl.operators.interpreter import interpret
-from exactrl.operators.on_laws import LawReading, held, released
-from exactrl.operators.on_values import ValueReading
+from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.on_laws import LawReading, held, released
+from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.terms import Operator
+from exactrl.operators.terms.extensions import needs_actions
 
 
 @by_cases

@@ -12,7 +12,7 @@ from exactrl.mdp.model import require_mdp
 from exactrl.mdp.outcomes import ENDED
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import ONE, Reader, Table, quoted
-from exactrl.operators.dynamics import Dynamics, Place
+from exactrl.operators.readings.dynamics import Dynamics, Place
 
 
 def backup(mdp: MDP, estimate: Any, policy: PolicyLike = None) -> Table:

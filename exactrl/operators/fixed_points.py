@@ -7,27 +7,27 @@ from flint import fmpq
 
 from exactrl.control import optimal
 from exactrl.distributions import dirac
+from exactrl.distributions.finite.projections import Categorical, Clip, Projection
 from exactrl.distributions.mixtures import Explicit
-from exactrl.distributions.projections import Categorical, Clip, Projection
 from exactrl.errors import NoClosedForm, Undecided, Undefined
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import NOUGHT, Table, by_cases, reciprocal, total
 from exactrl.operators.application import finite_depth
-from exactrl.operators.dynamics import Dynamics
 from exactrl.operators.equations import Value
-from exactrl.operators.extensions import Extension, needs_actions
+from exactrl.operators.equations.systems import System
 from exactrl.operators.interpreter import interpret
-from exactrl.operators.on_atoms import AtomReading
-from exactrl.operators.on_laws import LawReading, held, released
-from exactrl.operators.on_masses import MassReading
-from exactrl.operators.on_values import ValueReading
-from exactrl.operators.pieces import PieceReading
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_atoms import AtomReading
+from exactrl.operators.readings.on_laws import LawReading, held, released
+from exactrl.operators.readings.on_masses import MassReading
+from exactrl.operators.readings.on_values import ValueReading
+from exactrl.operators.readings.pieces import PieceReading
+from exactrl.operators.readings.surveys import Reach, Survey, survey
 from exactrl.operators.standard import Optimality
-from exactrl.operators.surveys import Reach, Survey, survey
-from exactrl.operators.systems import System
 from exactrl.operators.terms import Here, Mix, Operator, require_operator
+from exactrl.operators.terms.extensions import Extension, needs_actions
 
 
 @by_cases

@@ -8,10 +8,9 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from exactrl.distributions import InfiniteLaw
-from exactrl.distributions.projections import Projection
+from exactrl.distributions.finite.projections import Projection
 from exactrl.errors import ModelError, NoClosedForm
 from exactrl.numbers import Scalar, quoted
-from exactrl.operators.extensions import Extension
 from exactrl.operators.terms import (
     Affine,
     Again,
@@ -30,7 +29,8 @@ from exactrl.operators.terms import (
     Then,
     is_a_return,
 )
-from exactrl.operators.ties import Ties
+from exactrl.operators.terms.extensions import Extension
+from exactrl.operators.terms.ties import Ties
 
 T = TypeVar("T")
 # What a term means at each place. The reading chooses the places: states, usually.

@@ -1,15 +1,15 @@
 """The matrix of an operator that is affine in the values."""
 
-from exactrl.distributions.projections import Quantile
+from exactrl.distributions.finite.projections import Quantile
 from exactrl.errors import NoClosedForm
 from exactrl.linear import Matrix
 from exactrl.numbers import ONE, vanishes
 from exactrl.operators.application import finite_depth
-from exactrl.operators.dynamics import Dynamics
 from exactrl.operators.equations import Value, as_combination, unknowns
 from exactrl.operators.interpreter import interpret
-from exactrl.operators.on_values import ValueReading
-from exactrl.operators.surveys import survey
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_values import ValueReading
+from exactrl.operators.readings.surveys import survey
 from exactrl.operators.terms import Operator
 
 _MOST_SOLVES = 200

@@ -9,10 +9,10 @@ import numpy as np
 
 from exactrl.distributions import Distribution, InfiniteLaw, Law, Masses, dirac
 from exactrl.distributions.finite import read_list, require_distribution
-from exactrl.distributions.infinite_projections import projection_of
-from exactrl.distributions.masses import merged
+from exactrl.distributions.finite.masses import merged
+from exactrl.distributions.finite.projections import Categorical, Clip, Projection, Quantile
+from exactrl.distributions.infinite.projections import projection_of
 from exactrl.distributions.mixtures import explicit
-from exactrl.distributions.projections import Categorical, Clip, Projection, Quantile
 from exactrl.errors import ModelError
 from exactrl.numbers import (
     NONNEGATIVE,

@@ -19,8 +19,8 @@ from exactrl.numbers import (
     show,
 )
 from exactrl.operators.terms import AGAIN, Fix, Named, Operator, best, mix, step, ties_text
-from exactrl.operators.ties import Ties
-from exactrl.operators.transitions import Transition
+from exactrl.operators.terms.ties import Ties
+from exactrl.operators.terms.transitions import Transition
 
 
 def _backup(t: Transition, G: Operator) -> Operator:

@@ -13,9 +13,9 @@ from numpy.polynomial.polynomial import polyder, polyval
 
 from exactrl.distributions import Distribution, InfiniteLaw, Law, Masses
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.knots import knots_of
-from exactrl.distributions.shapes import POINT, Gaussian, Ladder, PowerTail, Ramp
-from exactrl.distributions.terms import Terms, of_kind
+from exactrl.distributions.infinite.knots import knots_of
+from exactrl.distributions.infinite.shapes import POINT, Gaussian, Ladder, PowerTail, Ramp
+from exactrl.distributions.infinite.terms import Terms, of_kind
 from exactrl.errors import LimitExceeded, ModelError
 from exactrl.numbers import quoted
 from exactrl.plot.canvas import Floats, floats, require_numbers, to_float

@@ -13,11 +13,11 @@ from flint import fmpq
 from exactrl.distributions import Distribution
 from exactrl.distributions.draws import law_drawn
 from exactrl.distributions.infinite import terms_of
+from exactrl.distributions.infinite.queries import atom_at, diverging, heavy_sides
+from exactrl.distributions.infinite.shapes import PowerTail
+from exactrl.distributions.infinite.terms import of_kind, settled
 from exactrl.distributions.law import Answer, Law
 from exactrl.distributions.mixtures import Explicit, mixed_images
-from exactrl.distributions.queries import atom_at, diverging, heavy_sides
-from exactrl.distributions.shapes import PowerTail
-from exactrl.distributions.terms import of_kind, settled
 from exactrl.errors import NoClosedForm
 from exactrl.numbers import (
     ONE,

@@ -12,7 +12,7 @@ from flint import fmpq
 from exactrl.distributions import InfiniteLaw
 from exactrl.distributions.draws import law_drawn
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.terms import atoms_alone
+from exactrl.distributions.infinite.terms import atoms_alone
 from exactrl.errors import Undefined
 from exactrl.linear import components
 from exactrl.mdp import MDP

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from exactrl.distributions.masses import ORIGIN
+from exactrl.distributions.finite.masses import ORIGIN
 from exactrl.errors import Undefined
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED

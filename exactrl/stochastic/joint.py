@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from exactrl.distributions import Distribution, Law, Masses
 from exactrl.distributions.finite import as_masses, read_list
-from exactrl.distributions.masses import merged
+from exactrl.distributions.finite.masses import merged
 from exactrl.errors import ModelError, UnknownKey
 from exactrl.numbers import (
     Column,

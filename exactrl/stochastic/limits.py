@@ -7,7 +7,7 @@ import sympy
 
 from exactrl.distributions import Distribution, Masses
 from exactrl.distributions.finite import require_distribution
-from exactrl.distributions.masses import merged
+from exactrl.distributions.finite.masses import merged
 from exactrl.errors import ExactRLError, ModelError, NoClosedForm, NumberError, Undecided, Undefined
 from exactrl.metrics import ProbabilityMetric
 from exactrl.numbers import (

@@ -10,7 +10,7 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.distributions import Masses
-from exactrl.distributions.masses import ORIGIN
+from exactrl.distributions.finite.masses import ORIGIN
 from exactrl.errors import ModelError
 from exactrl.mdp import MDP
 from exactrl.mdp.estimates import estimate_entries
@@ -18,8 +18,8 @@ from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import Column, NumberLike, Reader, Scalar, is_operand, quoted, read_steps
 from exactrl.operators import bellman
-from exactrl.operators.census import refuse_if_too_many_atoms
-from exactrl.operators.dynamics import Dynamics, Place
+from exactrl.operators.readings.census import refuse_if_too_many_atoms
+from exactrl.operators.readings.dynamics import Dynamics, Place
 from exactrl.size_limits import current_limit
 from exactrl.stochastic.cycles import frozen_returns
 from exactrl.stochastic.joint import JointLaw, read_finite_law, read_some

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from exactrl.distributions.masses import ORIGIN, Masses
+from exactrl.distributions.finite.masses import ORIGIN, Masses
 from exactrl.numbers import Column
 from exactrl.numbers.column import Array
 from exactrl.size_limits import require_within

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.distributions import Distribution
-from exactrl.distributions.masses import merged
+from exactrl.distributions.finite.masses import merged
 from exactrl.errors import NoClosedForm, NumberError
 from exactrl.mdp import MDP
 from exactrl.mdp.chain import read_horizon

@@ -12,8 +12,8 @@ from sympy import Rational, oo, sqrt
 
 import exactrl as rl
 from exactrl.distributions import Geometric, Normal, Pareto, Uniform
-from exactrl.distributions.curves import bits_for, precision
 from exactrl.distributions.infinite import terms_of
+from exactrl.distributions.infinite.curves import bits_for, precision
 from exactrl.metrics import modified_wasserstein
 from exactrl.numbers import WidthNotReached
 from tests.support import continuous

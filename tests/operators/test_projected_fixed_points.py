@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactrl as rl
-from exactrl.operators.arithmetics import InFloats
+from exactrl.operators.equations.arithmetics import InFloats
 from tests.support.models import loop, models
 from tests.support.projections import backup, on_quantiles, on_support
 from tests.support.results import laws_of, refused

@@ -3,12 +3,12 @@
 import pytest
 
 import exactrl as rl
-from exactrl.distributions import masses, projections
+from exactrl.distributions.finite import masses, projections
 from exactrl.linear import vectors
 from exactrl.mdp import equations
 from exactrl.metrics import cdf, costs, kernels, norms, transport
 from exactrl.operators import standard
-from exactrl.operators.on_values import ValueReading
+from exactrl.operators.readings.on_values import ValueReading
 from exactrl.stochastic import noise
 from proofs.catalog import CATALOG
 

@@ -5,7 +5,7 @@ from functools import cache
 from itertools import pairwise, product
 from math import comb
 
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.finite.masses import Masses
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Scalar, total
 from exactrl.returns.exact.moments import moment, moment_about

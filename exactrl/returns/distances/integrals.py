@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from flint import fmpq
 
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.finite.masses import Masses
 from exactrl.metrics import LongestMove, ProbabilityMetric, Transport, WidestCdfGap
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar
 from exactrl.numbers.column import Array

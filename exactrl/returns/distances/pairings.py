@@ -11,8 +11,8 @@ from flint import fmpq
 
 from exactrl.distributions import Distribution, InfiniteLaw
 from exactrl.distributions.infinite import terms_of
+from exactrl.distributions.infinite.terms import settled
 from exactrl.distributions.law import Answer, Law
-from exactrl.distributions.terms import settled
 from exactrl.errors import LimitExceeded, NoClosedForm
 from exactrl.metrics import CdfIntegral, LongestMove, ProbabilityMetric, Transport, WidestCdfGap
 from exactrl.numbers import NOUGHT, Enclosure, Scalar, WidthNotReached

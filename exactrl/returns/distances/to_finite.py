@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from exactrl.distributions import Distribution, masses
+from exactrl.distributions import Distribution
+from exactrl.distributions.finite import masses
+from exactrl.distributions.finite.masses import Masses
 from exactrl.distributions.law import Answer
-from exactrl.distributions.masses import Masses
 from exactrl.errors import NoClosedForm
 from exactrl.metrics import (
     CdfIntegral,

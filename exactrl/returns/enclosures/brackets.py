@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from exactrl.distributions import Distribution
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.finite.masses import Masses
 from exactrl.errors import NoClosedForm
 from exactrl.numbers import NOUGHT, ONE, Column, Enclosure, Scalar, show
 from exactrl.numbers.balls import ball, ends

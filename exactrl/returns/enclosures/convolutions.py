@@ -15,11 +15,11 @@ import numpy as np
 from flint import fmpq, fmpz_poly
 
 from exactrl.distributions import InfiniteLaw
-from exactrl.distributions.curves import Curve, bits_for, precision
 from exactrl.distributions.draws import Draw, law_drawn
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.terms import collected, image, mirrored
-from exactrl.distributions.windows import moment_within
+from exactrl.distributions.infinite.curves import Curve, bits_for, precision
+from exactrl.distributions.infinite.terms import collected, image, mirrored
+from exactrl.distributions.infinite.windows import moment_within
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, largest

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.finite.masses import Masses
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.functions import floor
 from exactrl.returns.enclosures.brackets import WHOLE, Bracket, reflected, rounded_up

@@ -10,8 +10,8 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from exactrl.distributions import masses
-from exactrl.distributions.masses import Image, Masses
+from exactrl.distributions.finite import masses
+from exactrl.distributions.finite.masses import Image, Masses
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar, reciprocal, total
 from exactrl.returns.enclosures.brackets import count_below, heights_at, rounded_out
 from exactrl.returns.enclosures.grid import Grid, TooFine

@@ -9,9 +9,15 @@ from dataclasses import dataclass
 import numpy as np
 from flint import arb, fmpq
 
-from exactrl.distributions.curves import Curve, bits_for, precision, require_reachable, to_ball
-from exactrl.distributions.masses import Masses
-from exactrl.distributions.terms import Terms, mirrored
+from exactrl.distributions.finite.masses import Masses
+from exactrl.distributions.infinite.curves import (
+    Curve,
+    bits_for,
+    precision,
+    require_reachable,
+    to_ball,
+)
+from exactrl.distributions.infinite.terms import Terms, mirrored
 from exactrl.metrics.envelopes import Envelope, LeftTail
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.balls import ends

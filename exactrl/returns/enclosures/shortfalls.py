@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from flint import fmpq
 
-from exactrl.distributions.masses import Masses
+from exactrl.distributions.finite.masses import Masses
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, total
 from exactrl.returns.enclosures.brackets import rounded_out
 from exactrl.returns.enclosures.envelopes import Envelopes

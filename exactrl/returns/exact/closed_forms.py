@@ -6,9 +6,9 @@ from contextlib import suppress
 from exactrl.distributions import Distribution, InfiniteLaw, Uniform, dirac
 from exactrl.distributions.draws import Draw, law_drawn
 from exactrl.distributions.infinite import law_of, terms_of
+from exactrl.distributions.infinite.shapes import Gaussian, Ladder
+from exactrl.distributions.infinite.terms import of_kind, term
 from exactrl.distributions.mixtures import Explicit, independent_sum, mixed_images
-from exactrl.distributions.shapes import Gaussian, Ladder
-from exactrl.distributions.terms import of_kind, term
 from exactrl.errors import LimitExceeded, NoClosedForm
 from exactrl.linear import solve
 from exactrl.mdp.outcomes import ENDED, Outcome

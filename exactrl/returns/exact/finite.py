@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from exactrl.distributions import masses
-from exactrl.distributions.masses import ORIGIN, Image, Masses
+from exactrl.distributions.finite import masses
+from exactrl.distributions.finite.masses import ORIGIN, Image, Masses
 from exactrl.linear import solve
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar, form

@@ -2,8 +2,8 @@
 
 from exactrl.distributions.draws import law_drawn
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.shapes import PowerTail
-from exactrl.distributions.terms import Terms, of_kind
+from exactrl.distributions.infinite.shapes import PowerTail
+from exactrl.distributions.infinite.terms import Terms, of_kind
 from exactrl.linear import solve
 from exactrl.numbers import NOUGHT, Scalar, largest, power, total
 from exactrl.returns.process import Process, transitions
