@@ -73,10 +73,10 @@ from .metrics import (
     wasserstein,
 )
 from .numbers import Cases
-from .numbers.enclosures import Enclosure, WidthNotReached
-from .numbers.exact import exp, log, number, sign, sqrt
-from .numbers.ranges import gamma
-from .numbers.reading import parameter
+from .numbers.algebra.ranges import gamma
+from .numbers.inputs.reading import parameter
+from .numbers.outputs.enclosures import Enclosure, WidthNotReached
+from .numbers.outputs.exact import exp, log, number, sign, sqrt
 from .operators import (
     Operator,
     backup,

@@ -13,7 +13,7 @@ from exactrl.formats.numerals import in_full
 from exactrl.notebook import escape_latex
 from exactrl.notebook.numerals import FullLatex, decimal, decimal_latex, helpful_decimal
 from exactrl.numbers import Enclosure, brief
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 
 _JSON_DIGITS = 17
 

@@ -9,7 +9,7 @@ from exactrl.errors import ExactRLError
 from exactrl.mdp import MDP, value, visitations
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import Cases, is_constant, quoted
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 from exactrl.returns import returns
 
 Row = dict[str, Any]

@@ -25,11 +25,11 @@ from exactrl.numbers import (
     generator,
     vanishes,
 )
-from exactrl.numbers.balls import ends
+from exactrl.numbers.algebra.ranges import gamma
 from exactrl.numbers.casework.charts import chart_of
 from exactrl.numbers.casework.points import Point, rational_between
-from exactrl.numbers.polynomial_signs import in_one_variable
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.signs.balls import ends
+from exactrl.numbers.signs.polynomials import in_one_variable
 
 _MOST_BISECTIONS = 6
 _WINDOW_GRID = 2**24

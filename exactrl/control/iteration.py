@@ -13,8 +13,7 @@ from exactrl.control.graphs import made_to_end
 from exactrl.control.integer_form import IntegerForm
 from exactrl.control.problems import Plan, Problem, Ties
 from exactrl.control.proposals import proposals
-from exactrl.numbers import NONNEGATIVE, POSITIVE, ZERO, Formula, Scalar, holds, is_constant
-from exactrl.numbers.balls import ball
+from exactrl.numbers import NONNEGATIVE, POSITIVE, ZERO, Formula, Scalar, ball, holds, is_constant
 
 # Up to this many pairs, exact steps cost less than setting up arrays.
 _FEW_PAIRS = 64

@@ -19,9 +19,20 @@ from exactrl.distributions.infinite.terms import Term, Terms, of_kind, settled, 
 from exactrl.distributions.infinite.windows import moment_within, restricted
 from exactrl.distributions.mixtures import Explicit
 from exactrl.errors import NoClosedForm, Undefined
-from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, form, generator, show, total, vanishes
-from exactrl.numbers.formula import draws_in, inverse_of_nonzero, powers_of
-from exactrl.numbers.ranges import Drawn
+from exactrl.numbers import (
+    NOUGHT,
+    ONE,
+    Formula,
+    Scalar,
+    draws_in,
+    form,
+    generator,
+    show,
+    total,
+    vanishes,
+)
+from exactrl.numbers.algebra.formula import inverse_of_nonzero, powers_of
+from exactrl.numbers.algebra.ranges import Drawn
 
 
 class Cut(NoClosedForm):

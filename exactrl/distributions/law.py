@@ -33,7 +33,7 @@ from exactrl.numbers import (
     reciprocal,
     show,
 )
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.whole_parts import floor
 
 # An exact number, an infinity, or bounds. Bounds come only where a width was given.
 Answer: TypeAlias = Scalar | float | Enclosure

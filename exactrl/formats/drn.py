@@ -19,7 +19,7 @@ from exactrl.formats.explicit import (
 from exactrl.formats.numerals import Numerals
 from exactrl.formats.text import at_line, read_text, within
 from exactrl.numbers import NOUGHT, Scalar, quoted
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 
 NO_LABEL = "__NOLABEL__"
 DISCOUNT_NOTE = "// exactrl discount:"

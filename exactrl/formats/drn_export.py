@@ -14,7 +14,7 @@ from exactrl.formats.parameters import is_spellable, symbols_of
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED, Choice, Outcome
 from exactrl.numbers import NOUGHT, Formula, Scalar, listed, quoted, show, total, vanishes
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 
 _PLAIN_LABEL = re.compile(r"[\w.+-]+")
 

@@ -22,8 +22,16 @@ from exactrl.distributions.finite import masses, require_distribution
 from exactrl.distributions.infinite import terms_of
 from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, Ramp
 from exactrl.errors import ModelError, NoClosedForm, NumberError
-from exactrl.numbers import Formula, Scalar, expression_of, is_constant, quoted, read_number, show
-from exactrl.numbers.balls import ball
+from exactrl.numbers import (
+    Formula,
+    Scalar,
+    ball,
+    expression_of,
+    is_constant,
+    quoted,
+    read_number,
+    show,
+)
 from exactrl.size_limits import require_within
 
 _FAMILIES: dict[str, Callable[..., Law]] = {

@@ -13,7 +13,7 @@ from exactrl.formats.numerals import Numerals, reads_as
 from exactrl.formats.tables import require_keys, require_table
 from exactrl.formats.text import within
 from exactrl.numbers import Formula, Parameter, Scalar, generator, quoted
-from exactrl.numbers.reading import parameter
+from exactrl.numbers.inputs.reading import parameter
 
 # SymPy accepts any word as an assumption. It knows the ones that it can settle for a number.
 _ASSUMPTIONS = sorted(facts_of(sympy.Integer(2)))

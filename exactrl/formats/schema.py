@@ -18,7 +18,7 @@ from exactrl.formats.text import within
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED, Choice, where
 from exactrl.numbers import NOUGHT, NumberLike, Scalar, quoted, read_count, vanishes
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 
 VERSION = 1
 END = "(end)"

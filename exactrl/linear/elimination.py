@@ -3,7 +3,7 @@
 from flint import fmpq_mpoly
 
 from exactrl.linear.rational import singular
-from exactrl.numbers.rings import Ring
+from exactrl.numbers.algebra.rings import Ring
 
 Row = dict[int, fmpq_mpoly]
 

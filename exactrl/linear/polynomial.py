@@ -9,8 +9,8 @@ from exactrl.linear.elimination import Row, eliminate
 from exactrl.linear.rational import Rows, singular, solve_rational
 from exactrl.linear.resolvent import resolvent_times
 from exactrl.numbers import NONZERO, NOUGHT, Formula, Scalar, permitted
-from exactrl.numbers.formula import quotient
-from exactrl.numbers.rings import Ring, joined
+from exactrl.numbers.algebra.formula import quotient
+from exactrl.numbers.algebra.rings import Ring, joined
 from exactrl.size_limits import require_within
 
 # Elimination beats the characteristic polynomial on small matrices, and on those that are little

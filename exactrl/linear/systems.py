@@ -10,8 +10,8 @@ from exactrl.linear.components import components
 from exactrl.linear.polynomial import require_nonzero, solve_polynomial
 from exactrl.linear.rational import solve_rational
 from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, vanishes
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.numbers.deferred import Deferred, sum_of_products
-from exactrl.numbers.formula import inverse_of_nonzero
 
 Row = Mapping[int, Scalar]
 

@@ -35,8 +35,8 @@ from exactrl.errors import NoClosedForm
 from exactrl.metrics.series import largest_entry, rung_masses, summed_power, without_ladders
 from exactrl.metrics.stretches import stretches
 from exactrl.numbers import NOUGHT, ONE, Scalar, largest, power, total, vanishes, whole_number
-from exactrl.numbers.formula import inverse_of_nonzero
-from exactrl.numbers.functions import log
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.powers import log
 from exactrl.size_limits import require_within
 
 _MOST_ERROR_FUNCTIONS = 20_000

@@ -20,7 +20,7 @@ from exactrl.numbers import (
     show,
     whole_number,
 )
-from exactrl.numbers.exact import exp
+from exactrl.numbers.outputs.exact import exp
 
 Cost = Callable[[Any], NumberLike]
 

@@ -40,7 +40,7 @@ from exactrl.numbers import (
     show,
     stored_entry,
 )
-from exactrl.numbers.displayed import Displayed
+from exactrl.numbers.outputs.displayed import Displayed
 
 _MOST_PARTS_IN_FORMULAS = 12
 

@@ -20,7 +20,7 @@ from exactrl.errors import NoClosedForm
 from exactrl.metrics.costs import absolute_power
 from exactrl.metrics.stretches import like_terms
 from exactrl.numbers import ONE, Scalar, is_constant, largest, power, total, vanishes, whole_number
-from exactrl.numbers.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.size_limits import require_within
 
 # The sequence n -> sum of coefficient * ratio^n, as (ratio, coefficient) pairs.

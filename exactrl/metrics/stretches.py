@@ -25,7 +25,7 @@ from exactrl.distributions.infinite.terms import Terms, each_copy
 from exactrl.errors import NoClosedForm
 from exactrl.metrics.costs import absolute_power
 from exactrl.numbers import NOUGHT, Scalar, total, vanishes, whole_number
-from exactrl.numbers.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 
 # The sum of coefficient * y^exponent, as (exponent, coefficient) pairs.
 Powers = list[tuple[Scalar, Scalar]]

@@ -22,7 +22,7 @@ from exactrl.metrics.envelopes import LeftTail
 from exactrl.metrics.refining import UNKNOWN, Cell, bounds_of, degree_for, raised, size_of
 from exactrl.metrics.tails import strengths
 from exactrl.numbers import NOUGHT, Scalar, vanishes
-from exactrl.numbers.balls import ends
+from exactrl.numbers.signs.balls import ends
 
 # Bounds on the quantiles of one law, at a level or over a cell of levels.
 Bracket = tuple[End, End]

@@ -45,6 +45,7 @@ from exactrl.numbers import (
     NOUGHT,
     ONE,
     Scalar,
+    absorb,
     expression_of,
     largest,
     power,
@@ -53,7 +54,7 @@ from exactrl.numbers import (
     vanishes,
     whole_number,
 )
-from exactrl.numbers.formula import absorb, inverse_of_nonzero
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 
 
 def translation(first: Terms, second: Terms) -> Scalar | None:

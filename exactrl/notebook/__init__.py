@@ -17,7 +17,7 @@ from exactrl.notebook.markup import (
 )
 from exactrl.notebook.numerals import number, with_decimal
 from exactrl.notebook.results import shown
-from exactrl.numbers.displayed import Displayed, Fragment, typeset
+from exactrl.numbers.outputs.displayed import Displayed, Fragment, typeset
 
 __all__ = [
     "Displayed",

@@ -14,7 +14,7 @@ from exactrl.metrics.costs import Power
 from exactrl.notebook.markup import formula, joined
 from exactrl.notebook.numerals import as_expression, number
 from exactrl.numbers import Scalar, vanishes
-from exactrl.numbers.displayed import Fragment, typeset
+from exactrl.numbers.outputs.displayed import Fragment, typeset
 from exactrl.operators import Operator, bellman, continuing, no_loop, one_step, optimality
 
 # What stands before the power of the cost, and what stands after it.

@@ -16,7 +16,7 @@ from exactrl.errors import Undecided
 from exactrl.notebook.markup import abridged, formula, name, table, text
 from exactrl.notebook.numerals import as_expression, number
 from exactrl.numbers import ONE, Scalar, vanishes
-from exactrl.numbers.displayed import Fragment, typeset
+from exactrl.numbers.outputs.displayed import Fragment, typeset
 from exactrl.stochastic import JointLaw
 
 _MOST_PARTS, _MOST_VARIABLES = 8, 8

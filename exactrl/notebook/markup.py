@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import TypeVar
 
 from exactrl.numbers import quoted
-from exactrl.numbers.displayed import Fragment
+from exactrl.numbers.outputs.displayed import Fragment
 
 Item = TypeVar("Item")
 

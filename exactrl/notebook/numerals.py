@@ -10,9 +10,8 @@ from sympy.printing.latex import LatexPrinter
 
 from exactrl.errors import Undecided
 from exactrl.notebook.markup import escape_latex, formula, joined, text
-from exactrl.numbers import brief, expression_of, read_extended
-from exactrl.numbers.balls import ball
-from exactrl.numbers.displayed import Fragment
+from exactrl.numbers import ball, brief, expression_of, read_extended
+from exactrl.numbers.outputs.displayed import Fragment
 
 _BITS = 256
 _DIGITS = 7

@@ -36,7 +36,7 @@ from exactrl.numbers import (
     stored_entry,
     vanishes,
 )
-from exactrl.numbers.displayed import Fragment, typeset
+from exactrl.numbers.outputs.displayed import Fragment, typeset
 
 _MOST_OUTCOMES, _MOST_CASES, _MOST_TERMS = 30, 8, 6
 _BLANK, _ENDED = text(""), Fragment(r"\textit{ended}", "<i>ended</i>")

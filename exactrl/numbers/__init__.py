@@ -1,53 +1,75 @@
 """Exact numbers. The names listed here are public, for code that extends the library."""
 
-from exactrl.numbers.balls import ball
-from exactrl.numbers.casework.assembly import Cases, Join, by_cases
-from exactrl.numbers.casework.charts import chart_of
-from exactrl.numbers.casework.points import Point, Span
-from exactrl.numbers.casework.solver import Solver
-from exactrl.numbers.column import Column
-from exactrl.numbers.comparisons import Comparison
-from exactrl.numbers.display import brief, listed, quoted
-from exactrl.numbers.enclosures import Enclosure, WidthNotReached, read_width
-from exactrl.numbers.exact import Exact, Result, is_operand, publish, require_function
-from exactrl.numbers.expressions import replaced, substituted
-from exactrl.numbers.floats import simplest_between
-from exactrl.numbers.formula import (
+from exactrl.numbers.algebra.extrema import largest, magnitude, maximum, precedes
+from exactrl.numbers.algebra.formula import (
     NOUGHT,
     ONE,
     Formula,
     Scalar,
     absorb,
-    certainly,
     denominator_of,
-    draws_in,
     expression_of,
     form,
     generator,
+    reciprocal,
+    show,
+    total,
+)
+from exactrl.numbers.algebra.powers import exp, is_real_everywhere, log, power
+from exactrl.numbers.algebra.ranges import UNIT_INTERVAL, Parameter, Range
+from exactrl.numbers.algebra.rings import ring_of
+from exactrl.numbers.algebra.whole_parts import fingerprint, report_hash, whole_number
+from exactrl.numbers.casework.assembly import Cases, Join, by_cases
+from exactrl.numbers.casework.charts import chart_of
+from exactrl.numbers.casework.points import Point, Span
+from exactrl.numbers.casework.solver import Solver
+from exactrl.numbers.column import Column
+from exactrl.numbers.inputs.expressions import replaced, substituted
+from exactrl.numbers.inputs.floats import simplest_between
+from exactrl.numbers.inputs.probabilities import read_probabilities, read_within
+from exactrl.numbers.inputs.reading import (
+    HoldsNumbers,
+    NumberLike,
+    Reader,
+    read_count,
+    read_extended,
+    read_number,
+    read_range,
+    read_steps,
+    symbols_in,
+)
+from exactrl.numbers.inputs.roles import in_role
+from exactrl.numbers.memory import without_collection
+from exactrl.numbers.outputs.display import brief, listed, quoted
+from exactrl.numbers.outputs.enclosures import Enclosure, WidthNotReached, read_width
+from exactrl.numbers.outputs.exact import Exact, Result, is_operand, publish, require_function
+from exactrl.numbers.outputs.table import Table, stored_entry
+from exactrl.numbers.signs.balls import ball
+from exactrl.numbers.signs.comparisons import (
+    ANY_SIGN,
+    NEGATIVE,
+    NONNEGATIVE,
+    NONPOSITIVE,
+    NONZERO,
+    POSITIVE,
+    ZERO,
+    Comparison,
+    Signs,
+    product_signs,
+    settled,
+    sum_signs,
+)
+from exactrl.numbers.signs.deciding import (
+    certainly,
+    draws_in,
     holds,
     implied,
     is_constant,
     permitted,
     possible_signs,
-    reciprocal,
-    total,
     vanishes,
 )
-from exactrl.numbers.functions import (
-    exp,
-    fingerprint,
-    is_real_everywhere,
-    largest,
-    log,
-    magnitude,
-    maximum,
-    power,
-    precedes,
-    report_hash,
-    show,
-    whole_number,
-)
-from exactrl.numbers.observers import (
+from exactrl.numbers.signs.observers import (
     Observer,
     as_callback,
     current_observer,
@@ -57,35 +79,7 @@ from exactrl.numbers.observers import (
     trusts_symbols,
     wants_exact,
 )
-from exactrl.numbers.paths import Case, cases
-from exactrl.numbers.polynomial_signs import (
-    ANY_SIGN,
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    POSITIVE,
-    ZERO,
-    Signs,
-    product_signs,
-    settled,
-    sum_signs,
-)
-from exactrl.numbers.probabilities import read_probabilities, read_within
-from exactrl.numbers.ranges import UNIT_INTERVAL, Parameter, Range
-from exactrl.numbers.reading import (
-    HoldsNumbers,
-    NumberLike,
-    Reader,
-    read_count,
-    read_extended,
-    read_number,
-    read_range,
-    read_steps,
-)
-from exactrl.numbers.rings import ring_of
-from exactrl.numbers.roles import in_role
-from exactrl.numbers.table import Table, stored_entry
+from exactrl.numbers.signs.paths import Case, cases
 
 __all__ = [
     "ANY_SIGN",
@@ -176,9 +170,11 @@ __all__ = [
     "stored_entry",
     "substituted",
     "sum_signs",
+    "symbols_in",
     "total",
     "trusts_symbols",
     "vanishes",
     "wants_exact",
     "whole_number",
+    "without_collection",
 ]

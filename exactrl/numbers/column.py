@@ -16,11 +16,14 @@ import sympy
 from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
-from exactrl.numbers import functions
+from exactrl.numbers.algebra.extrema import largest, precedes
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, form, total
+from exactrl.numbers.algebra.powers import power
+from exactrl.numbers.algebra.rings import require_distinct_names
+from exactrl.numbers.algebra.whole_parts import whole_number
 from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, in_lowest_terms
-from exactrl.numbers.formula import NOUGHT, Formula, Scalar, form, is_constant, total, vanishes
-from exactrl.numbers.observers import current_observer
-from exactrl.numbers.rings import require_distinct_names
+from exactrl.numbers.signs.deciding import is_constant, vanishes
+from exactrl.numbers.signs.observers import current_observer
 from exactrl.size_limits import require_within
 
 Array = NDArray[Any]
@@ -168,11 +171,11 @@ class Column:
         return Column(products, self.denominator * other.denominator, bound)
 
     def __pow__(self, exponent: Scalar) -> Column:
-        count = functions.whole_number(exponent)
+        count = whole_number(exponent)
         if count == 1:
             return self
         if self.bound is None or count is None or count < 0:
-            return Column.of([functions.power(x, exponent) for x in self.values()])
+            return Column.of([power(x, exponent) for x in self.values()])
         bits = max(self.bound, self.denominator).bit_length()
         require_within("digits", bits * count * 3 // 10, "a power")
         bound = (self.bound or 1) ** count
@@ -216,7 +219,7 @@ class Column:
 
     def largest(self) -> Scalar:
         if self.bound is None:
-            return functions.largest(self.values())
+            return largest(self.values())
         return fmpq(int(self.numerators.max()), self.denominator)
 
     def order(self) -> Array:
@@ -226,7 +229,7 @@ class Column:
         values = self.values()
 
         def compare(i: int, j: int) -> int:
-            return -1 if functions.precedes(values[i], values[j]) else 1
+            return -1 if precedes(values[i], values[j]) else 1
 
         places = list(range(len(values)))
         if (observer := current_observer()) and len(values) > 2:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, overload
 import sympy
 from flint import fmpq, fmpz
 
-from exactrl.numbers.formula import Scalar, total
+from exactrl.numbers.algebra.formula import Scalar, total
 
 # Past this length, a gcd costs more than the calls that it takes to avoid one.
 SHORT_BITS = 1000

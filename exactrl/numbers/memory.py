@@ -1,13 +1,15 @@
-"""Remembering what has been found about formulas, which are not hashable."""
+"""Remembering what has been found about formulas, and pausing the garbage collector."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+import gc
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from functools import wraps
 from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
-    from exactrl.numbers.formula import Formula
+    from exactrl.numbers.algebra.formula import Formula
 
 
 Value = TypeVar("Value")
@@ -33,3 +35,18 @@ def remembered(function: Callable[[Formula], Value]) -> Callable[[Formula], Valu
         return found
 
     return recalling
+
+
+@contextmanager
+def without_collection() -> Iterator[None]:
+    """Hold off the garbage collector, in a block or a function.
+
+    Its search for cycles can take a third of a job that makes many small objects.
+    """
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

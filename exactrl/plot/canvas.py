@@ -15,10 +15,8 @@ from numpy.typing import NDArray
 from exactrl.errors import ExactRLError, ModelError, NumberError
 from exactrl.notebook import label
 from exactrl.notebook.numerals import as_expression, decimal, helpful_decimal
-from exactrl.numbers import Column, Enclosure, Scalar, brief, quoted
-from exactrl.numbers.balls import ball
-from exactrl.numbers.formula import tree_of
-from exactrl.numbers.reading import symbols_in
+from exactrl.numbers import Column, Enclosure, Scalar, ball, brief, quoted, symbols_in
+from exactrl.numbers.algebra.formula import tree_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,7 +13,7 @@ from exactrl.control import Optimal, discount_regions
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
 from exactrl.numbers import Scalar, read_number, substituted
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 from exactrl.plot.canvas import (
     FAINT,
     INK,

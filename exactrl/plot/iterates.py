@@ -24,7 +24,7 @@ from exactrl.numbers import (
     show,
     substituted,
 )
-from exactrl.numbers.ranges import gamma
+from exactrl.numbers.algebra.ranges import gamma
 from exactrl.operators import Operator, bellman, fixed_point
 from exactrl.operators.terms import require_operator
 from exactrl.plot.canvas import INK, axes, literal, require_numbers, short_text, to_float

@@ -25,7 +25,8 @@ from exactrl.numbers import (
     reciprocal,
     show,
 )
-from exactrl.numbers.functions import floor, log
+from exactrl.numbers.algebra.powers import log
+from exactrl.numbers.algebra.whole_parts import floor
 
 _POSITIVE = Range(NOUGHT)
 _RISKS = Range(NOUGHT, ONE, high_closed=True)

@@ -7,8 +7,8 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.numbers import Scalar
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.numbers.functions import floor
 
 
 class Draws:

@@ -10,8 +10,8 @@ from flint import fmpq
 from exactrl.linear import components, solve
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar, power, vanishes
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.numbers.functions import floor
 from exactrl.size_limits import require_within
 from exactrl.stochastic.draws import Draws
 from exactrl.stochastic.outcomes import Variable

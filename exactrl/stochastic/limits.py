@@ -32,7 +32,7 @@ from exactrl.numbers import (
     total,
     vanishes,
 )
-from exactrl.numbers.ranges import symbol_range
+from exactrl.numbers.algebra.ranges import symbol_range
 from exactrl.stochastic.tails import Tail, along_tails
 
 

@@ -32,7 +32,7 @@ from exactrl.numbers import (
     show,
     vanishes,
 )
-from exactrl.numbers.functions import log
+from exactrl.numbers.algebra.powers import log
 from exactrl.size_limits import require_within
 from exactrl.stochastic.episodes import Batch, Episodes
 from exactrl.stochastic.transitions import transitions_of

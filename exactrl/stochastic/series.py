@@ -11,7 +11,7 @@ from flint import fmpq
 
 from exactrl.errors import DivisionByZero, NumberError
 from exactrl.numbers import NOUGHT, ONE, Scalar, exp, power, reciprocal, vanishes, whole_number
-from exactrl.numbers.functions import log
+from exactrl.numbers.algebra.powers import log
 from exactrl.stochastic.growth import (
     DOUBLY_LOGARITHMIC,
     LINEAR,

@@ -17,6 +17,7 @@ from exactrl.numbers import (
     Formula,
     Observer,
     Scalar,
+    absorb,
     brief,
     current_observer,
     holds,
@@ -24,11 +25,12 @@ from exactrl.numbers import (
     observed,
     read_number,
     replaced,
+    ring_of,
     trusts_symbols,
 )
-from exactrl.numbers.formula import absorb, tree_of, with_roles
-from exactrl.numbers.observers import undecided
-from exactrl.numbers.rings import Role, ring_of
+from exactrl.numbers.algebra.formula import tree_of, with_roles
+from exactrl.numbers.algebra.rings import Role
+from exactrl.numbers.signs.observers import undecided
 from exactrl.stochastic.growth import LOGARITHMIC, STEADY, Growth, sign_of
 from exactrl.stochastic.series import OutOfReach, Series, TooFewTerms
 

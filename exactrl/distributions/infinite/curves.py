@@ -14,9 +14,8 @@ from exactrl.distributions.infinite.polynomials import value_at
 from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, Profile
 from exactrl.distributions.infinite.terms import Terms, each_copy, of_kind, scalars_of
 from exactrl.errors import NumberError
-from exactrl.numbers import NOUGHT, Scalar, is_constant, show
-from exactrl.numbers.balls import ball
-from exactrl.numbers.formula import tree_of
+from exactrl.numbers import NOUGHT, Scalar, ball, is_constant, show
+from exactrl.numbers.algebra.formula import tree_of
 from exactrl.size_limits import require_within
 
 # Gives the first n Taylor coefficients at a point, or at every point of a ball.

@@ -38,7 +38,7 @@ from exactrl.numbers import (
     total,
     vanishes,
 )
-from exactrl.numbers.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 
 
 def Normal(mean: NumberLike = 0, deviation: NumberLike = 1) -> Any:

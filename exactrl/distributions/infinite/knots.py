@@ -11,7 +11,7 @@ from exactrl.distributions.infinite.polynomials import Polynomial, shifted, trim
 from exactrl.distributions.infinite.shapes import Gaussian, Ladder, Profile, Ramp
 from exactrl.distributions.infinite.terms import Terms, each_copy, of_kind
 from exactrl.numbers import NOUGHT, Column, Scalar, precedes
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.whole_parts import floor
 
 # An end of an interval. None is infinite.
 End: TypeAlias = Scalar | None

@@ -16,8 +16,8 @@ from exactrl.distributions.infinite.terms import (
 )
 from exactrl.errors import Undecided
 from exactrl.numbers import ONE, Scalar, largest, vanishes
-from exactrl.numbers.formula import inverse_of_nonzero
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.size_limits import require_within
 
 

@@ -19,8 +19,8 @@ from exactrl.distributions.infinite.shapes import (
 from exactrl.distributions.infinite.terms import Terms, each_copy, mirrored, weighted_moment
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.numbers import NOUGHT, ONE, Scalar, is_constant, total, whole_number
-from exactrl.numbers.formula import inverse_of_nonzero
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.size_limits import require_within
 
 

@@ -8,9 +8,9 @@ import sympy
 from flint import fmpq, fmpq_poly
 
 from exactrl.errors import NoClosedForm
-from exactrl.numbers import NOUGHT, ONE, Scalar, power, vanishes
-from exactrl.numbers.balls import real_roots
-from exactrl.numbers.formula import absorb, inverse_of_nonzero
+from exactrl.numbers import NOUGHT, ONE, Scalar, absorb, power, vanishes
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.signs.balls import real_roots
 from exactrl.size_limits import require_within
 
 Polynomial: TypeAlias = Sequence[Scalar]

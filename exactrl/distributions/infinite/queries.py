@@ -39,9 +39,9 @@ from exactrl.numbers import (
     total,
     vanishes,
 )
-from exactrl.numbers.balls import ends
-from exactrl.numbers.formula import inverse_of_nonzero
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.whole_parts import floor
+from exactrl.numbers.signs.balls import ends
 
 _MOST_BITS = 2**12
 

@@ -16,6 +16,7 @@ from exactrl.numbers import (
     NOUGHT,
     ONE,
     Scalar,
+    absorb,
     exp,
     expression_of,
     generator,
@@ -23,8 +24,9 @@ from exactrl.numbers import (
     power,
     total,
 )
-from exactrl.numbers.formula import absorb, inverse_of_nonzero
-from exactrl.numbers.functions import floor, log
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.powers import log
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.size_limits import require_within
 
 ROOT_PI = absorb(sympy.sqrt(sympy.pi))

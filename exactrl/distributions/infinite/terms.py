@@ -22,7 +22,7 @@ from exactrl.distributions.infinite.shapes import (
 )
 from exactrl.errors import NoClosedForm
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar, form, is_constant, vanishes
-from exactrl.numbers.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.size_limits import require_within
 
 Kind = TypeVar("Kind")

@@ -12,19 +12,19 @@ import sympy
 from flint import fmpq
 
 from exactrl.errors import LimitExceeded, ModelError, NumberError, Undecided
+from exactrl.numbers.algebra.formula import Formula, Scalar, generator, roles_of, with_roles
+from exactrl.numbers.algebra.rings import BRANCHING
 from exactrl.numbers.casework.covers import covering_pieces
 from exactrl.numbers.casework.intervals import interval_pieces
 from exactrl.numbers.casework.pieces import Value, identity, written
 from exactrl.numbers.casework.regions import Region
 from exactrl.numbers.casework.splitting import Failure, split
-from exactrl.numbers.display import brief, listed
-from exactrl.numbers.exact import publish
-from exactrl.numbers.expressions import extended_replaced
-from exactrl.numbers.formula import Formula, Scalar, generator, roles_of, with_roles
-from exactrl.numbers.observers import OpenComparison, current_observer, left_open
-from exactrl.numbers.reading import HoldsNumbers, Wrapper, formulas_in, read_extended
-from exactrl.numbers.rings import BRANCHING
-from exactrl.numbers.table import Table, mapped, stored_entry
+from exactrl.numbers.inputs.expressions import extended_replaced
+from exactrl.numbers.inputs.reading import HoldsNumbers, Wrapper, formulas_in, read_extended
+from exactrl.numbers.outputs.display import brief, listed
+from exactrl.numbers.outputs.exact import publish
+from exactrl.numbers.outputs.table import Table, mapped, stored_entry
+from exactrl.numbers.signs.observers import OpenComparison, current_observer, left_open
 
 Arguments = ParamSpec("Arguments")
 Returned = TypeVar("Returned")

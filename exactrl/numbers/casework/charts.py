@@ -10,26 +10,25 @@ import sympy
 from flint import fmpq
 
 from exactrl.errors import NumberError, Undecided
-from exactrl.numbers.casework.points import BOTTOM, TOP, Point, Span, Spans, roots_of, united
-from exactrl.numbers.expressions import replaced
-from exactrl.numbers.formula import (
+from exactrl.numbers.algebra.formula import (
     NOUGHT,
     ONE,
     Formula,
     Scalar,
     absorb,
-    certainly,
     generator,
-    is_constant,
-    possible_signs,
     quotient,
     total,
 )
-from exactrl.numbers.functions import exp, log, power
+from exactrl.numbers.algebra.powers import exp, log, power
+from exactrl.numbers.algebra.rings import joined
+from exactrl.numbers.casework.points import BOTTOM, TOP, Point, Span, Spans, roots_of, united
+from exactrl.numbers.inputs.expressions import replaced
 from exactrl.numbers.memory import remembered
-from exactrl.numbers.observers import Observer, observed
-from exactrl.numbers.polynomial_signs import NONNEGATIVE, ZERO, Signs, in_one_variable
-from exactrl.numbers.rings import joined
+from exactrl.numbers.signs.comparisons import NONNEGATIVE, ZERO, Signs
+from exactrl.numbers.signs.deciding import certainly, is_constant, possible_signs
+from exactrl.numbers.signs.observers import Observer, observed
+from exactrl.numbers.signs.polynomials import in_one_variable
 
 Monomial = tuple[tuple[sympy.Expr, int], ...]
 

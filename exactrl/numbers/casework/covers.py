@@ -14,13 +14,20 @@ from typing import Any
 import sympy
 
 from exactrl.errors import Undecided
+from exactrl.numbers.algebra.formula import Formula, Scalar, denominator_of, quotient
 from exactrl.numbers.casework.pieces import Value, at, identity, stands_for
 from exactrl.numbers.casework.regions import Region
 from exactrl.numbers.casework.solver import SECONDS_IF_OPTIONAL
-from exactrl.numbers.comparisons import RELATIONS, Comparison
-from exactrl.numbers.expressions import replaced
-from exactrl.numbers.formula import Formula, Scalar, certainly, denominator_of, quotient
-from exactrl.numbers.polynomial_signs import NEGATIVE, NONZERO, POSITIVE, ZERO
+from exactrl.numbers.inputs.expressions import replaced
+from exactrl.numbers.signs.comparisons import (
+    NEGATIVE,
+    NONZERO,
+    POSITIVE,
+    RELATIONS,
+    ZERO,
+    Comparison,
+)
+from exactrl.numbers.signs.deciding import certainly
 
 # After this long, conditions are left as they were found. They are then longer, and still right.
 _SECONDS = 4

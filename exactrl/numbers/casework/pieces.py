@@ -8,9 +8,10 @@ from typing import TypeAlias
 import sympy
 
 from exactrl.errors import DivisionByZero, ExactRLError
-from exactrl.numbers.expressions import Values, replaced
-from exactrl.numbers.formula import Formula, Scalar, expression_of, form, roles_of, vanishes
-from exactrl.numbers.probabilities import A_PROBABILITY
+from exactrl.numbers.algebra.formula import Formula, Scalar, expression_of, form, roles_of
+from exactrl.numbers.inputs.expressions import Values, replaced
+from exactrl.numbers.inputs.probabilities import A_PROBABILITY
+from exactrl.numbers.signs.deciding import vanishes
 
 # None where there is no answer.
 Value: TypeAlias = Scalar | float | None

@@ -10,12 +10,14 @@ from typing import NamedTuple
 import sympy
 from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
-from exactrl.numbers.balls import ball, ends, real_roots
-from exactrl.numbers.floats import simplest_between
-from exactrl.numbers.formula import Scalar, absorb, expression_of, possible_signs, tree_of
-from exactrl.numbers.functions import floor, power
+from exactrl.numbers.algebra.formula import Scalar, absorb, expression_of, tree_of
+from exactrl.numbers.algebra.powers import power
+from exactrl.numbers.algebra.ranges import Range
+from exactrl.numbers.algebra.whole_parts import floor
+from exactrl.numbers.inputs.floats import simplest_between
 from exactrl.numbers.memory import FORGETTERS
-from exactrl.numbers.ranges import Range
+from exactrl.numbers.signs.balls import ball, ends, real_roots
+from exactrl.numbers.signs.deciding import possible_signs
 
 _BITS = 96
 

@@ -12,24 +12,16 @@ import sympy
 from flint import fmpq
 
 from exactrl.errors import ExactRLError, Undecided
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, absorb, generator, quotient
+from exactrl.numbers.algebra.ranges import symbol_range
+from exactrl.numbers.algebra.rings import Role
 from exactrl.numbers.casework.charts import chart_of
 from exactrl.numbers.casework.points import BOTTOM, TOP, Point, Span, Spans, common
 from exactrl.numbers.casework.solver import SECONDS, Solver
-from exactrl.numbers.comparisons import Comparison
-from exactrl.numbers.expressions import Values, replaced
-from exactrl.numbers.formula import (
-    NOUGHT,
-    Formula,
-    Scalar,
-    absorb,
-    generator,
-    possible_signs,
-    quotient,
-)
-from exactrl.numbers.observers import Observer, observed
-from exactrl.numbers.polynomial_signs import ANY_SIGN, ZERO, Signs
-from exactrl.numbers.ranges import symbol_range
-from exactrl.numbers.rings import Role
+from exactrl.numbers.inputs.expressions import Values, replaced
+from exactrl.numbers.signs.comparisons import ANY_SIGN, ZERO, Comparison, Signs
+from exactrl.numbers.signs.deciding import possible_signs
+from exactrl.numbers.signs.observers import Observer, observed
 
 _SAMPLES = 24
 

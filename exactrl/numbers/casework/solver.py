@@ -10,18 +10,18 @@ import sympy
 from flint import fmpq, fmpq_mpoly
 
 from exactrl.errors import Undecided
-from exactrl.numbers.comparisons import Comparison
-from exactrl.numbers.formula import Formula, Scalar, absorb
-from exactrl.numbers.polynomial_signs import (
+from exactrl.numbers.algebra.formula import Formula, Scalar, absorb
+from exactrl.numbers.algebra.rings import Ring, ring_of
+from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
     NONZERO,
     POSITIVE,
     ZERO,
-    generator_range,
+    Comparison,
 )
-from exactrl.numbers.rings import Ring, ring_of
+from exactrl.numbers.signs.polynomials import generator_range
 
 # For an answer that the work needs, and for one that would only shorten it.
 SECONDS, SECONDS_IF_OPTIONAL = 2, 0.25

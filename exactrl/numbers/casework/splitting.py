@@ -20,15 +20,15 @@ from exactrl.errors import (
     Undecided,
     Undefined,
 )
+from exactrl.numbers.algebra.extrema import precedes
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, absorb, denominator_of
+from exactrl.numbers.algebra.rings import Role
 from exactrl.numbers.casework.regions import Region, Sample
 from exactrl.numbers.casework.solver import SECONDS, SECONDS_IF_OPTIONAL
-from exactrl.numbers.comparisons import Comparison
-from exactrl.numbers.expressions import replaced
-from exactrl.numbers.formula import NOUGHT, Formula, Scalar, absorb, denominator_of, holds, implied
-from exactrl.numbers.functions import precedes
-from exactrl.numbers.observers import Observer, observed
-from exactrl.numbers.polynomial_signs import ANY_SIGN, Signs, settled
-from exactrl.numbers.rings import Role
+from exactrl.numbers.inputs.expressions import replaced
+from exactrl.numbers.signs.comparisons import ANY_SIGN, Comparison, Signs, settled
+from exactrl.numbers.signs.deciding import holds, implied
+from exactrl.numbers.signs.observers import Observer, observed
 from exactrl.size_limits import current_limit
 
 

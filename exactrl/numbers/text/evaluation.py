@@ -8,9 +8,12 @@ import sympy
 from flint import fmpq, fmpz
 
 from exactrl.errors import NumberError
-from exactrl.numbers import functions
-from exactrl.numbers.display import quoted
-from exactrl.numbers.formula import Formula, Scalar, absorb, generator, is_constant, reciprocal
+from exactrl.numbers.algebra import powers
+from exactrl.numbers.algebra.extrema import magnitude, maximum, minimum
+from exactrl.numbers.algebra.formula import Formula, Scalar, absorb, generator, reciprocal
+from exactrl.numbers.algebra.whole_parts import require_moderate
+from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.signs.deciding import is_constant
 from exactrl.numbers.text.grammar import syntax_tree
 from exactrl.size_limits import require_within
 
@@ -20,15 +23,15 @@ _NOT_NUMBERS = {"nan", "inf", "infinity", "oo", "none", "null", "true", "false"}
 _PLAIN_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 
 _FUNCTIONS: dict[str, Callable[[Scalar], Scalar]] = {
-    "sqrt": lambda x: functions.power(x, fmpq(1, 2)),
-    "exp": functions.exp,
-    "log": functions.log,
-    "ln": functions.log,
-    "abs": functions.magnitude,
+    "sqrt": lambda x: powers.power(x, fmpq(1, 2)),
+    "exp": powers.exp,
+    "log": powers.log,
+    "ln": powers.log,
+    "abs": magnitude,
 }
 _EXTREMA: dict[str, Callable[[list[Scalar]], Scalar]] = {
-    "max": functions.maximum,
-    "min": functions.minimum,
+    "max": maximum,
+    "min": minimum,
 }
 
 Symbols = Callable[[str], sympy.Expr]
@@ -80,7 +83,7 @@ class Evaluation:
         return _call(name, [self.value(x) for x in arguments])
 
     def power(self, base: Scalar, exponent: Scalar) -> Scalar:
-        return functions.power(base, exponent)
+        return powers.power(base, exponent)
 
     def value(self, node: Any) -> Scalar:
         # A long sum is a deep tree, so its left spine is walked without recursion.
@@ -123,7 +126,7 @@ class Evaluation:
             case "call":
                 return _moderate(self.call(*self.arguments(node)))
             case "magnitude":
-                return functions.magnitude(self.value(first))
+                return magnitude(self.value(first))
             case "set" if len(first.children) == 1:
                 return self.value(*self.entries(first))  # LaTeX groups with braces.
             case "ambiguous":
@@ -137,7 +140,7 @@ def _decimal(token: str) -> Scalar:
     mantissa, _, exponent = token.lower().partition("e")
     whole, _, decimals = mantissa.partition(".")
     shift = fmpq(fmpz(exponent.lstrip("+") or "0") - len(decimals))
-    return fmpq(fmpz(whole + decimals)) * functions.power(fmpq(10), shift)
+    return fmpq(fmpz(whole + decimals)) * powers.power(fmpq(10), shift)
 
 
 def _named(name: str, symbol: Symbols) -> Scalar:
@@ -162,7 +165,7 @@ def _call(name: str, arguments: list[Scalar]) -> Scalar:
 
 def _moderate(x: Scalar) -> Scalar:
     if isinstance(x, Formula) and is_constant(x):
-        functions.require_moderate(x, "a number in text")
+        require_moderate(x, "a number in text")
     return x
 
 

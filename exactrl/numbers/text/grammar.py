@@ -6,7 +6,7 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from exactrl.errors import NumberError
-from exactrl.numbers.display import quoted
+from exactrl.numbers.outputs.display import quoted
 from exactrl.numbers.text.notation import MOST_NESTING, TOO_DEEP, plain
 
 _GRAMMAR = r"""

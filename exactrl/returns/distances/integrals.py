@@ -8,8 +8,8 @@ from flint import fmpq
 from exactrl.distributions.finite.masses import Masses
 from exactrl.metrics import LongestMove, ProbabilityMetric, Transport, WidestCdfGap
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.numbers.functions import floor
 from exactrl.returns.enclosures.brackets import Bracket, power_bounds, rational
 
 # Where each step of a function starts, and its value there. The last start ends the domain.

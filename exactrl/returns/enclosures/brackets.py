@@ -14,11 +14,11 @@ from flint import arb, ctx, fmpq
 from exactrl.distributions import Distribution
 from exactrl.distributions.finite.masses import Masses
 from exactrl.errors import NoClosedForm
-from exactrl.numbers import NOUGHT, ONE, Column, Enclosure, Scalar, show
-from exactrl.numbers.balls import ball, ends
+from exactrl.numbers import NOUGHT, ONE, Column, Enclosure, Scalar, ball, show
+from exactrl.numbers.algebra.formula import tree_of
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.numbers.formula import tree_of
-from exactrl.numbers.functions import floor
+from exactrl.numbers.signs.balls import ends
 from exactrl.returns.enclosures.grid import Grid, Side, Staircase
 from exactrl.returns.exact.moments import moment_about
 from exactrl.returns.exact.support import End, highest, is_below

@@ -23,8 +23,9 @@ from exactrl.distributions.infinite.windows import moment_within
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, largest
+from exactrl.numbers.algebra.powers import log
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.numbers.functions import floor, log
 from exactrl.returns.enclosures.brackets import WHOLE
 from exactrl.returns.enclosures.law_brackets import cdf_below
 from exactrl.returns.exact.moments import moment

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from exactrl.distributions.finite.masses import Masses
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.returns.enclosures.brackets import WHOLE, Bracket, reflected, rounded_up
 from exactrl.returns.enclosures.convolutions import Lattice, Sweeps, centred, reward_size
 from exactrl.returns.enclosures.grid import TooFine

@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar, reciprocal
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process
 

@@ -20,9 +20,9 @@ from exactrl.distributions.infinite.curves import (
 from exactrl.distributions.infinite.terms import Terms, mirrored
 from exactrl.metrics.envelopes import Envelope, LeftTail
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
-from exactrl.numbers.balls import ends
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.numbers.functions import floor
+from exactrl.numbers.signs.balls import ends
 from exactrl.returns.enclosures.brackets import WHOLE, Bracket, reflected
 from exactrl.returns.enclosures.grid import TooFine
 from exactrl.size_limits import current_limit

@@ -8,7 +8,7 @@ from itertools import count
 from flint import fmpq
 
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, simplest_between
-from exactrl.numbers.functions import floor
+from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.grid import Grid, TooFine
 from exactrl.returns.enclosures.narrowing import ANY_NUMBER

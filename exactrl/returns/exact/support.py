@@ -5,7 +5,7 @@ from collections import defaultdict
 
 from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Scalar, precedes
-from exactrl.numbers.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.returns.process import Process
 
 # A number, or a float that is infinite.

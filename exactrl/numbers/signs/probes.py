@@ -10,11 +10,11 @@ import sympy
 from flint import arb, fmpq
 
 from exactrl.errors import Undecided
-from exactrl.numbers.balls import ball
-from exactrl.numbers.ranges import symbol_range
+from exactrl.numbers.algebra.ranges import symbol_range
+from exactrl.numbers.signs.balls import ball
 
 if TYPE_CHECKING:
-    from exactrl.numbers.formula import Formula
+    from exactrl.numbers.algebra.formula import Formula
 
 
 def is_seen_nonzero(x: Formula) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.errors import NumberError
-from exactrl.numbers.observers import current_observer, report_escape
+from exactrl.numbers.signs.observers import current_observer, report_escape
 
 Float = float | np.floating[Any]
 

@@ -7,7 +7,7 @@ that takes milliseconds at 64 bits and ten seconds at 8,000.
 import sympy
 from flint import fmpq
 
-from exactrl.numbers.balls import ball
+from exactrl.numbers.signs.balls import ball
 
 _MOST_BITS_FACTORED = 1024
 

@@ -1,43 +1,30 @@
-"""Powers, exponentials, logarithms and maxima of the library's numbers."""
+"""Powers, exponentials and logarithms of the library's numbers."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import reduce, wraps
-from typing import ParamSpec
 
 import sympy
 from flint import fmpq
 
-from exactrl.errors import DivisionByZero, LimitExceeded, NumberError, Undecided
-from exactrl.numbers.balls import ball
-from exactrl.numbers.constants import rational_root
-from exactrl.numbers.display import brief
-from exactrl.numbers.formula import (
+from exactrl.errors import DivisionByZero, LimitExceeded, NumberError
+from exactrl.numbers.algebra.extrema import magnitude
+from exactrl.numbers.algebra.formula import (
     NOUGHT,
     ONE,
     Formula,
     Scalar,
     absorb,
-    certainly,
     denominator_of,
-    draws_in,
     expression_of,
     generator,
-    holds,
-    implied,
     inverse_of_nonzero,
-    is_constant,
-    permitted,
+    keeping_roles,
     quotient,
     reciprocal,
-    require_no_draw,
-    roles_of,
+    show,
     tree_of,
-    vanishes,
-    with_roles,
 )
-from exactrl.numbers.observers import current_observer, is_splitting, report_escape, trusts_symbols
-from exactrl.numbers.polynomial_signs import (
+from exactrl.numbers.algebra.whole_parts import require_moderate
+from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -45,35 +32,21 @@ from exactrl.numbers.polynomial_signs import (
     POSITIVE,
     ZERO,
 )
+from exactrl.numbers.signs.constants import rational_root
+from exactrl.numbers.signs.deciding import (
+    certainly,
+    holds,
+    implied,
+    is_constant,
+    permitted,
+    vanishes,
+)
+from exactrl.numbers.signs.observers import (
+    trusts_symbols,
+)
 from exactrl.size_limits import require_within
 
 _HIGHEST_ROOT = 10_000
-
-Arguments = ParamSpec("Arguments")
-
-
-def _keeping_roles(function: Callable[Arguments, Scalar]) -> Callable[Arguments, Scalar]:
-    """A new generator starts a new ring, which has not heard of its arguments' roles."""
-
-    @wraps(function)
-    def kept(*numbers: Arguments.args, **named: Arguments.kwargs) -> Scalar:
-        result = function(*numbers, **named)
-        return with_roles(result, roles_of(*numbers)) if isinstance(result, Formula) else result
-
-    return kept
-
-
-def show(x: Scalar | float) -> str:
-    """Return short text for a number."""
-    if isinstance(x, float):
-        return "oo" if x > 0 else "-oo"
-    if not is_constant(x):
-        report_escape("the text of a symbolic number")
-    return brief(expression_of(x))
-
-
-def whole_number(x: Scalar) -> int | None:
-    return int(x.p) if isinstance(x, fmpq) and x.q == 1 else None
 
 
 def power(base: Scalar, exponent: Scalar) -> Scalar:
@@ -132,12 +105,12 @@ def _inverse_power(x: Scalar, count: int) -> Scalar:
     return inverse_of_nonzero(x) ** count if count > 0 else x**-count
 
 
-@_keeping_roles
+@keeping_roles
 def _radical(x: Scalar, index: int) -> Scalar:
     return generator(sympy.Pow(tree_of(x), sympy.Rational(1, index), evaluate=False))
 
 
-@_keeping_roles
+@keeping_roles
 def _general_power(base: Scalar, exponent: Formula) -> Scalar:
     if is_constant(base) and base < 0 and _may_be_whole(exponent):
         return absorb(sympy.Pow(expression_of(base), exponent.expression))
@@ -176,7 +149,7 @@ def _as_powers(x: Formula) -> list[tuple[Scalar, Scalar]]:
     return [(x.numerator.leading_coefficient(), ONE), *parts]
 
 
-@_keeping_roles
+@keeping_roles
 def exp(x: Scalar) -> Scalar:
     if isinstance(x, fmpq):
         return generator(sympy.exp(tree_of(x), evaluate=False)) if x else ONE
@@ -185,7 +158,7 @@ def exp(x: Scalar) -> Scalar:
     return absorb(sympy.exp(x.expression))
 
 
-@_keeping_roles
+@keeping_roles
 def log(x: Scalar) -> Scalar:
     if not permitted(x, POSITIVE):
         raise NumberError(f"{show(x)} is not positive, so it has no real logarithm")
@@ -195,16 +168,6 @@ def log(x: Scalar) -> Scalar:
     if isinstance(x.tree, sympy.exp):
         return absorb(x.tree.args[0])
     return generator(sympy.log(x.tree, evaluate=False))
-
-
-def require_moderate(x: Scalar, what: str) -> None:
-    """Refuse a constant whose whole part has more digits than the limit."""
-    for bits in (64, 4096):
-        if (size := ball(tree_of(x), bits).abs_upper()).is_finite():
-            mantissa, exponent = size.man_exp()
-            require_within("digits", (mantissa.bit_length() + int(exponent)) * 3 // 10, what)
-            return
-    raise NumberError(f"{what} is too large, or too near a pole, to be bounded")
 
 
 def is_real_everywhere(x: Scalar) -> bool:
@@ -226,90 +189,3 @@ def _is_real_generator(g: sympy.Expr) -> bool:
     if g.is_Pow and certainly(arguments[1], NONNEGATIVE):
         return certainly(arguments[0], NONNEGATIVE)
     return not isinstance(g, sympy.Pow | sympy.log) or certainly(arguments[0], POSITIVE)
-
-
-def precedes(a: Scalar, b: Scalar) -> bool:
-    """Order two numbers, where a tie may go either way. So 0 precedes gamma, with no cases."""
-    difference = a - b
-    if implied(difference, NONNEGATIVE):
-        return False
-    return holds(difference, NONPOSITIVE)
-
-
-def largest(values: Iterable[Scalar]) -> Scalar:
-    """Return the maximum, asking no comparison that the answer does not depend on."""
-    rivals = _undominated(values)
-    observer = current_observer() if len(rivals) > 1 and not any(map(draws_in, rivals)) else None
-    if observer and (named := observer.largest(rivals)) is not None:
-        return named
-    return reduce(lambda a, b: b if precedes(a, b) else a, rivals)
-
-
-def maximum(values: Iterable[Scalar]) -> Scalar:
-    """Return the maximum, as a formula with Max in it where the order depends on symbols."""
-    rivals = _undominated(values)
-    if len(rivals) == 1 or is_splitting() or any(map(draws_in, rivals)):
-        return largest(rivals)
-    return with_roles(
-        generator(sympy.Max(*map(tree_of, rivals), evaluate=False)), roles_of(*rivals)
-    )
-
-
-def minimum(values: Iterable[Scalar]) -> Scalar:
-    return -maximum(-x for x in values)
-
-
-@_keeping_roles
-def magnitude(x: Scalar) -> Scalar:
-    """Return |x|, as a formula with Abs in it where the sign depends on symbols."""
-    if is_splitting() or draws_in(x) or len(_undominated([x, -x])) == 1:
-        return abs(x)
-    return generator(sympy.Abs(tree_of(x), evaluate=False))
-
-
-def _undominated(values: Iterable[Scalar]) -> list[Scalar]:
-    """Drop each value that is shown never to exceed another."""
-    values = list(values)
-    if set(map(type, values)) == {fmpq}:
-        return [max(values)]
-    kept: list[Scalar] = []
-    for x in values:
-        if not any(certainly(x - other, NONPOSITIVE) for other in kept):
-            kept = [other for other in kept if not certainly(other - x, NONPOSITIVE)] + [x]
-    return kept
-
-
-def floor(x: Scalar) -> int:
-    """Return the greatest integer that does not exceed a constant."""
-    if isinstance(x, fmpq):
-        return int(x.floor())
-    if not is_constant(x):
-        require_no_draw(x, "a whole part")
-        report_escape("the whole part of a symbolic number")
-        raise Undecided(f"the whole part of {x!r} depends on the values of its symbols")
-    require_moderate(x, "a whole part")
-    bits = 64
-    while not (interval := ball(x.tree, bits)).rad() < 0.25:
-        bits *= 2
-        require_within("digits", bits // 4, "a whole part")
-    if interval.abs_upper() < 0.5:
-        return 0 if x >= 0 else -1
-    nearest = int((interval.mid().fmpq() + fmpq(1, 2)).floor())
-    return nearest if x >= nearest else nearest - 1
-
-
-def report_hash(numbers: Iterable[Scalar]) -> None:
-    """A cache that is keyed by symbols would carry one branch of a proof into the next."""
-    if not trusts_symbols() and not all(map(is_constant, numbers)):
-        report_escape("the hash of an object with symbols")
-
-
-def fingerprint(x: Scalar | float) -> int:
-    """Return a hash that is the same for equal numbers, however they are written."""
-    if isinstance(x, float):
-        return hash(math.copysign(math.inf, x))
-    if is_constant(x):
-        return hash(floor(x * 2**32))
-    require_no_draw(x, "a hash, as for a set or a dict,")
-    report_escape("the hash of a symbolic number")
-    return 0

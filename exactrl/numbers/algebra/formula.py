@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from functools import cached_property, lru_cache, reduce
-from itertools import compress
-from typing import Any, TypeAlias
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property, lru_cache, reduce, wraps
+from typing import Any, ParamSpec, TypeAlias
 
 import sympy
 from flint import fmpq, fmpq_mpoly
 
-from exactrl.errors import DivisionByZero, NoClosedForm, Undecided
-from exactrl.numbers.comparisons import Comparison
-from exactrl.numbers.constants import constant_sign
-from exactrl.numbers.display import brief
+from exactrl.errors import DivisionByZero, NoClosedForm
+from exactrl.numbers.algebra.quotients import Quotient
+from exactrl.numbers.algebra.rings import Ring, Role, joined, require_small_power, ring_of
+from exactrl.numbers.algebra.trees import rational
 from exactrl.numbers.memory import remembered
-from exactrl.numbers.observers import current_observer, trusts_symbols, undecided, wants_exact
-from exactrl.numbers.polynomial_signs import (
+from exactrl.numbers.outputs.display import brief
+from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
     NONNEGATIVE,
     NONPOSITIVE,
@@ -25,19 +23,26 @@ from exactrl.numbers.polynomial_signs import (
     POSITIVE,
     ZERO,
     Signs,
-    polynomial_signs,
-    product_signs,
-    settled,
 )
-from exactrl.numbers.probes import is_seen_nonzero
-from exactrl.numbers.ranges import Drawn, Range, symbol_range
-from exactrl.numbers.rings import Ring, Role, joined, require_small_power, ring_of
-from exactrl.numbers.trees import evaluated, rational
+from exactrl.numbers.signs.deciding import (
+    certainly,
+    draws_in,
+    holds,
+    implied,
+    is_constant,
+    permitted,
+    possible_signs,
+)
+from exactrl.numbers.signs.observers import (
+    current_observer,
+    report_escape,
+    wants_exact,
+)
 
 NOUGHT, ONE = fmpq(0), fmpq(1)
 
 
-class Formula:
+class Formula(Quotient):
     """A number that is not a plain rational: a quotient of polynomials in lowest terms.
 
     Arithmetic is exact. A comparison is answered if it has one answer over the ranges of the
@@ -47,74 +52,31 @@ class Formula:
 
     __hash__ = None  # type: ignore[assignment]
 
-    def __init__(self, ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
-        self.ring, self.numerator, self.denominator = ring, numerator, denominator
-
-    def parts_in(self, ring: Ring) -> tuple[fmpq_mpoly, fmpq_mpoly]:
-        return self.ring.moved(self.numerator, ring), self.ring.moved(self.denominator, ring)
-
-    @property
-    def trimmed(self) -> Formula:
-        """The same formula, in the ring of the generators that it uses."""
-        return self if len(self.ring.generators) == 1 or self._narrower is None else self._narrower
-
-    @cached_property
-    def _narrower(self) -> Formula | None:
-        parts = (
-            [self.numerator] if self.denominator.is_one() else [self.numerator, self.denominator]
-        )
-        used = {g for part in parts for g in compress(self.ring.generators, part.degrees())}
-        if len(used) == len(self.ring.generators):
-            return None
-        ring = ring_of(used, self.ring.roles)
-        return Formula(ring, *self.parts_in(ring))
-
-    @property
-    def symbols(self) -> set[sympy.Symbol]:
-        return self.trimmed.ring.symbols
-
-    @cached_property
-    def tree(self) -> sympy.Expr:
-        """The formula as a SymPy expression that SymPy has not simplified."""
-        top = self.ring.tree(self.numerator)
-        if self.denominator.is_one():
-            return top
-        bottom = sympy.Pow(self.ring.tree(self.denominator), -1, evaluate=False)
-        return sympy.Mul(top, bottom, evaluate=False)
-
-    @cached_property
-    def expression(self) -> sympy.Expr:
-        """The formula in SymPy's usual form. A polynomial stays multiplied out."""
-        return self._written(factored=not self.denominator.is_one())
-
-    @cached_property
-    def factored(self) -> sympy.Expr:
-        """The formula as a user gets it for a result."""
-        return self._written(factored=True)
-
-    def _written(self, factored: bool) -> sympy.Expr:
-        x = self.trimmed
-        if not x.symbols:
-            return evaluated(_rationalised(x))
-        if isinstance(x.tree, sympy.Piecewise):
-            return x.tree
-        if not factored:
-            tree = x.ring.tree(x.numerator, evaluate=x.ring.only_symbols)
-        else:
-            tree = x.ring.factored(x.numerator, x.denominator)
-        return tree if x.ring.only_symbols else sympy.powsimp(evaluated(tree), combine="exp")
-
     @cached_property
     def signs(self) -> Signs:
         return _remembered_signs(self)
 
-    @cached_property
-    def key(self) -> Hashable:
-        """The same for two formulas only if they are written alike in one ring."""
-        return self.ring, str(self.numerator), str(self.denominator)
-
-    def __repr__(self) -> str:
-        return brief(self.expression)
+    def without_draws(self) -> Scalar:
+        """Return a number of the same sign, asking each draw about the factors affine in it."""
+        rest: Scalar = ONE
+        for polynomial in (self.numerator, self.denominator):
+            content, factors = polynomial.factor()
+            rest *= content
+            for irreducible, count in factors:
+                factor = quotient(self.ring, irreducible, self.ring.one)
+                if draws := draws_in(factor):
+                    line = powers_of(factor, draws[0])
+                    if len(draws) > 1 or line is None or len(line) > 2:
+                        raise NoClosedForm(
+                            f"the sign of {self!r} turns on no threshold for one reward R"
+                        )
+                    factor, slope = line
+                    if slope:
+                        factor = slope * draws[0].source.side_of(
+                            -factor * inverse_of_nonzero(slope)
+                        )
+                rest *= factor ** int(count)
+        return rest
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.tree, self.ring.roles)
@@ -200,66 +162,9 @@ Operand: TypeAlias = int | fmpq | Formula
 _OPERANDS = (Formula, fmpq, int)
 
 
-_SIGN_SETS = {-1: NEGATIVE, 0: ZERO, 1: POSITIVE}
-
-
-def possible_signs(x: Operand, narrowed: Mapping[sympy.Symbol, Range] | None = None) -> Signs:
-    """Return a set that holds every sign of `x` over the ranges of its symbols, or `narrowed`."""
-    if not isinstance(x, Formula):
-        return _SIGN_SETS[(x > 0) - (x < 0)]
-    if narrowed is None:
-        return x.signs
-    x = x.trimmed
-    parts = (x.numerator, x.denominator)
-    if not x.symbols:
-        top, bottom = (constant_sign(x.ring.tree(part)) for part in parts)
-        return _SIGN_SETS[top * bottom]
-    # Generators are not independent: exp(2x) is the square of exp(x).
-    if not x.ring.only_symbols and not is_seen_nonzero(x) and sympy.expand(x.expression) == 0:
-        return ZERO
-    ranges = {**x.ring.narrowed, **narrowed}
-    above, below = (polynomial_signs(part, x.ring, ranges) for part in parts)
-    return product_signs(above, below - ZERO or NONZERO)
-
-
 @remembered
 def _remembered_signs(x: Formula) -> Signs:
     return possible_signs(x, {})
-
-
-def implied(x: Operand, signs: Signs) -> bool:
-    """Return whether `x` is shown to have one of these signs throughout the present case."""
-    if (answer := settled(possible_signs(x), signs)) is not None:
-        return answer
-    assert isinstance(x, Formula)
-    observer = current_observer()
-    return observer is not None and not draws_in(x) and observer.implies(Comparison(x, signs))
-
-
-def certainly(x: Operand, signs: Signs) -> bool:
-    """Return whether `x` is shown to have one of these signs everywhere. No observer is asked."""
-    return possible_signs(x) <= signs
-
-
-def holds(x: Operand, signs: Signs) -> bool:
-    """Return whether `x` has one of these signs. Every comparison ends here."""
-    if (answer := settled(possible_signs(x), signs)) is not None:
-        return answer
-    assert isinstance(x, Formula)
-    if draws_in(x):
-        return _holds_for_draws(x.trimmed, signs)
-    if observer := current_observer():
-        return observer.decide(Comparison(x, signs))
-    raise undecided(Comparison(x, signs))
-
-
-def draws_in(x: Operand | float) -> Sequence[Drawn]:
-    return x.trimmed.ring.draws if isinstance(x, Formula) and x.ring.draws else ()
-
-
-def require_no_draw(x: Operand | float, what: str) -> None:
-    for draw in draws_in(x):
-        raise NoClosedForm(f"{what} depends on a draw from {draw.source.law!r}")
 
 
 def powers_of(x: Scalar, symbol: sympy.Symbol) -> list[Scalar] | None:
@@ -277,57 +182,6 @@ def powers_of(x: Scalar, symbol: sympy.Symbol) -> list[Scalar] | None:
         c = quotient(x.ring, lowest, x.denominator)
         coefficients.append(c.trimmed if isinstance(c, Formula) else c)
     return coefficients
-
-
-def _holds_for_draws(x: Formula, signs: Signs) -> bool:
-    """Ask each draw for the sign of the factors that are affine in it."""
-    rest: Scalar = ONE
-    for polynomial in (x.numerator, x.denominator):
-        content, factors = polynomial.factor()
-        rest *= content
-        for irreducible, count in factors:
-            factor = quotient(x.ring, irreducible, x.ring.one)
-            if draws := draws_in(factor):
-                line = powers_of(factor, draws[0])
-                if len(draws) > 1 or line is None or len(line) > 2:
-                    raise NoClosedForm(f"the sign of {x!r} turns on no threshold for one reward R")
-                factor, slope = line
-                if slope:
-                    factor = slope * draws[0].source.side_of(-factor * inverse_of_nonzero(slope))
-            rest *= factor ** int(count)
-    return holds(rest, signs)
-
-
-def permitted(x: Operand, signs: Signs) -> bool:
-    """Check an input. A symbol is trusted to take only the values that its role allows."""
-    if not isinstance(x, Formula) or not x.symbols or draws_in(x):
-        return holds(x, signs)
-    if not trusts_symbols():
-        with suppress(Undecided):
-            return holds(x, signs)
-    elif observer := current_observer():
-        x = observer.simplified(x)
-    if signs == NONZERO and _is_generic_quotient(x):
-        return True  # Finding its roots can cost more than a solve.
-    return certainly(x, signs) or bool(possible_signs(x) & signs - ZERO)
-
-
-def _is_generic_quotient(x: Operand) -> bool:
-    """A formula in symbols alone is not zero throughout a box that has an interior."""
-    if not isinstance(x, Formula) or not x.ring.only_symbols:
-        return False
-    return all(r.low is None or r.low != r.high for r in map(symbol_range, x.ring.generators))
-
-
-def is_constant(x: Operand) -> bool:
-    return not isinstance(x, Formula) or not x.symbols
-
-
-def vanishes(x: Operand) -> bool:
-    """Return whether `x` is zero whatever its symbols are, so that it can be left out."""
-    if isinstance(x, Formula):
-        return not x.ring.only_symbols and x.signs == ZERO
-    return not x
 
 
 def reciprocal(x: Operand) -> Scalar:
@@ -356,18 +210,6 @@ def quotient(ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Scal
         if max(numerator.degrees()[place], denominator.degrees()[place]) >= minimal.total_degree():
             return quotient(ring, numerator % minimal, denominator % minimal)
     return Formula(ring, numerator, denominator)
-
-
-def _rationalised(x: Formula) -> sympy.Expr:
-    """Write a number of a quadratic field as a + b sqrt(n), as people do."""
-    [root, *others] = x.ring.generators
-    if others or x.ring.roots != {0: 2} or not root.base.is_Rational or x.denominator.is_one():
-        return x.tree
-    conjugate = x.denominator.compose(-x.ring.context.gen(0))
-    return tree_of(
-        quotient(x.ring, x.numerator * conjugate, x.ring.one)
-        * inverse_of_nonzero(quotient(x.ring, x.denominator * conjugate, x.ring.one))
-    )
 
 
 def _lowered(ring: Ring, polynomial: fmpq_mpoly, place: int) -> Scalar:
@@ -455,3 +297,26 @@ def form(x: Scalar) -> Hashable:
         return str(x)
     x = x.trimmed
     return x.ring.generators, str(x.numerator), str(x.denominator)
+
+
+Arguments = ParamSpec("Arguments")
+
+
+def keeping_roles(function: Callable[Arguments, Scalar]) -> Callable[Arguments, Scalar]:
+    """A new generator starts a new ring, which has not heard of its arguments' roles."""
+
+    @wraps(function)
+    def kept(*numbers: Arguments.args, **named: Arguments.kwargs) -> Scalar:
+        result = function(*numbers, **named)
+        return with_roles(result, roles_of(*numbers)) if isinstance(result, Formula) else result
+
+    return kept
+
+
+def show(x: Scalar | float) -> str:
+    """Return short text for a number."""
+    if isinstance(x, float):
+        return "oo" if x > 0 else "-oo"
+    if not is_constant(x):
+        report_escape("the text of a symbolic number")
+    return brief(expression_of(x))

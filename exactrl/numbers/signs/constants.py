@@ -6,9 +6,9 @@ import sympy
 from flint import fmpq
 
 from exactrl.errors import Undecided
-from exactrl.numbers.balls import ball, integer_polynomial
-from exactrl.numbers.display import brief
-from exactrl.numbers.trees import evaluated
+from exactrl.numbers.algebra.trees import evaluated
+from exactrl.numbers.outputs.display import brief
+from exactrl.numbers.signs.balls import ball, integer_polynomial
 
 _MOST_BITS = 2**16
 _MOST_SEPARATION_BITS = 2**20

@@ -6,16 +6,17 @@ from typing import Any
 import sympy
 
 from exactrl.errors import ExactRLError, NumberError
-from exactrl.numbers.display import quoted
-from exactrl.numbers.expressions import extended_replaced
-from exactrl.numbers.formula import Formula, Scalar, is_constant, permitted, with_roles
-from exactrl.numbers.functions import floor, show
-from exactrl.numbers.polynomial_signs import ZERO
-from exactrl.numbers.probabilities import read_within
-from exactrl.numbers.ranges import Range, symbol_range
-from exactrl.numbers.reading import HoldsNumbers, Reader, symbols_in
-from exactrl.numbers.rings import Role, require_distinct_names
-from exactrl.numbers.roles import roles_after
+from exactrl.numbers.algebra.formula import Formula, Scalar, show, with_roles
+from exactrl.numbers.algebra.ranges import Range, symbol_range
+from exactrl.numbers.algebra.rings import Role, require_distinct_names
+from exactrl.numbers.algebra.whole_parts import floor
+from exactrl.numbers.inputs.expressions import extended_replaced
+from exactrl.numbers.inputs.probabilities import read_within
+from exactrl.numbers.inputs.reading import HoldsNumbers, Reader, symbols_in
+from exactrl.numbers.inputs.roles import roles_after
+from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.signs.comparisons import ZERO
+from exactrl.numbers.signs.deciding import is_constant, permitted
 
 _FORMS = "subs(symbol, value), subs({symbol: value}) or subs([(symbol, value)])"
 
@@ -25,7 +26,7 @@ class Substitution:
 
     def __init__(self, owner: HoldsNumbers, arguments: tuple[Any, ...], with_ends: bool) -> None:
         pairs = _pairs(arguments)
-        read, present = Reader(owner, pairs), set(symbols_in(owner))
+        read, present = Reader(owner, pairs), symbols_in(owner)
         self._values: dict[sympy.Symbol, Scalar] = {}
         for name, value in pairs:
             symbol = _symbol(name, read)

@@ -8,29 +8,28 @@ import sympy
 from flint import fmpq, fmpq_mpoly
 
 from exactrl.errors import NumberError, Undefined
-from exactrl.numbers import functions
-from exactrl.numbers.balls import ball
-from exactrl.numbers.comparisons import RELATIONS
-from exactrl.numbers.display import brief
-from exactrl.numbers.floats import from_float
-from exactrl.numbers.formula import (
+from exactrl.numbers.algebra.extrema import magnitude, maximum, minimum
+from exactrl.numbers.algebra.formula import (
     ONE,
     Formula,
     Scalar,
     absorb,
     expression_of,
     generator,
-    holds,
-    possible_signs,
     quotient,
     reciprocal,
     total,
     tree_of,
     with_roles,
 )
-from exactrl.numbers.observers import current_observer, report_escape
-from exactrl.numbers.polynomial_signs import settled
-from exactrl.numbers.rings import joined
+from exactrl.numbers.algebra.powers import exp, log, power
+from exactrl.numbers.algebra.rings import joined
+from exactrl.numbers.inputs.floats import from_float
+from exactrl.numbers.outputs.display import brief
+from exactrl.numbers.signs.balls import ball
+from exactrl.numbers.signs.comparisons import RELATIONS, settled
+from exactrl.numbers.signs.deciding import holds, possible_signs
+from exactrl.numbers.signs.observers import current_observer, report_escape
 from exactrl.numbers.text import parse
 
 _INFINITIES = (sympy.oo, -sympy.oo)
@@ -90,7 +89,7 @@ def from_sympy(x: sympy.Expr, values: Values | None = None) -> Scalar:
     if x.is_Symbol and x.is_commutative and x.is_real is not False:
         return values[x] if values and x in values else generator(x)
     if x is sympy.E:
-        return functions.exp(ONE)
+        return exp(ONE)
     if x is sympy.GoldenRatio:
         return from_sympy(x.expand(func=True))
     if isinstance(x, sympy.Piecewise):
@@ -160,18 +159,18 @@ def _truth(condition: Any, values: Values) -> Any:
 
 
 def _logarithm(x: Scalar, base: Scalar | None = None) -> Scalar:
-    return functions.log(x) if base is None else functions.log(x) * reciprocal(functions.log(base))
+    return log(x) if base is None else log(x) * reciprocal(log(base))
 
 
 _OPERATIONS: dict[type, Callable[..., Scalar]] = {
     sympy.Add: lambda *terms: total(terms),
     sympy.Mul: lambda *factors: math.prod(factors, start=ONE),
-    sympy.Pow: functions.power,
-    sympy.exp: functions.exp,
+    sympy.Pow: power,
+    sympy.exp: exp,
     sympy.log: _logarithm,
-    sympy.Abs: functions.magnitude,
-    sympy.Max: lambda *values: functions.maximum(values),
-    sympy.Min: lambda *values: functions.minimum(values),
+    sympy.Abs: magnitude,
+    sympy.Max: lambda *values: maximum(values),
+    sympy.Min: lambda *values: minimum(values),
 }
 
 

@@ -8,13 +8,13 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
 from flint import ctx, fmpq
 
 from exactrl.errors import LimitExceeded, NumberError
-from exactrl.numbers.balls import ball, ends
-from exactrl.numbers.displayed import Displayed
-from exactrl.numbers.exact import Result, publish
-from exactrl.numbers.floats import simplest_between
-from exactrl.numbers.formula import Scalar, is_constant, tree_of
-from exactrl.numbers.functions import show
-from exactrl.numbers.reading import NumberLike, read_extended, read_number
+from exactrl.numbers.algebra.formula import Scalar, show, tree_of
+from exactrl.numbers.inputs.floats import simplest_between
+from exactrl.numbers.inputs.reading import NumberLike, read_extended, read_number
+from exactrl.numbers.outputs.displayed import Displayed
+from exactrl.numbers.outputs.exact import Result, publish
+from exactrl.numbers.signs.balls import ball, ends
+from exactrl.numbers.signs.deciding import is_constant
 from exactrl.size_limits import require_within
 
 _MOST_DIGITS = 30

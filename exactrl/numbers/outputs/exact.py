@@ -15,28 +15,28 @@ import sympy
 from flint import fmpq, fmpz
 
 from exactrl.errors import ModelError, NumberError, Undecided
-from exactrl.numbers import functions
-from exactrl.numbers.balls import ball
-from exactrl.numbers.display import quoted
-from exactrl.numbers.formula import (
+from exactrl.numbers.algebra import powers
+from exactrl.numbers.algebra.formula import (
     Formula,
     Scalar,
     expression_of,
-    holds,
-    is_constant,
     reciprocal,
-    require_no_draw,
+    show,
     tree_of,
 )
-from exactrl.numbers.observers import (
+from exactrl.numbers.algebra.whole_parts import fingerprint, floor
+from exactrl.numbers.inputs.reading import NumberLike, Wrapper, read_extended, read_number
+from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.signs.balls import ball
+from exactrl.numbers.signs.comparisons import POSITIVE, ZERO
+from exactrl.numbers.signs.deciding import holds, is_constant, require_no_draw
+from exactrl.numbers.signs.observers import (
     current_observer,
     in_callback,
     report_escape,
     trusts_symbols,
     wants_exact,
 )
-from exactrl.numbers.polynomial_signs import POSITIVE, ZERO
-from exactrl.numbers.reading import NumberLike, Wrapper, read_extended, read_number
 
 # A SymPy expression, or an `Exact` inside a claim or a callback.
 Result: TypeAlias = Any
@@ -90,7 +90,7 @@ def _comparison(compare: Callable[[Any, Any], bool]) -> Any:
 
 
 def _floor_quotient(a: Scalar, b: Scalar) -> Scalar:
-    return fmpq(functions.floor(a * reciprocal(b)))
+    return fmpq(floor(a * reciprocal(b)))
 
 
 class Exact(Wrapper):
@@ -114,7 +114,7 @@ class Exact(Wrapper):
     __truediv__, __rtruediv__ = _arithmetic(lambda a, b: a * reciprocal(b))
     __floordiv__, __rfloordiv__ = _arithmetic(_floor_quotient)
     __mod__, __rmod__ = _arithmetic(lambda a, b: a - b * _floor_quotient(a, b))
-    __pow__, __rpow__ = _arithmetic(functions.power)
+    __pow__, __rpow__ = _arithmetic(powers.power)
     __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
     __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
     __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
@@ -132,7 +132,7 @@ class Exact(Wrapper):
         return bool(self.scalar)
 
     def __floor__(self) -> Exact:
-        return Exact(fmpq(functions.floor(self.scalar)))
+        return Exact(fmpq(floor(self.scalar)))
 
     def __ceil__(self) -> Exact:
         return -(-self).__floor__()
@@ -152,10 +152,10 @@ class Exact(Wrapper):
         return result
 
     def __int__(self) -> int:
-        return functions.floor(self.scalar) if self >= 0 else -functions.floor(-self.scalar)
+        return floor(self.scalar) if self >= 0 else -floor(-self.scalar)
 
     def __index__(self) -> int:
-        whole = functions.floor(self.scalar)
+        whole = floor(self.scalar)
         if self != whole:
             raise TypeError(f"{self!r} is not a whole number")
         return whole
@@ -179,10 +179,10 @@ class Exact(Wrapper):
             )
         # It may be a rational in disguise, which a dict would then fail to find.
         report_escape("the hash of an irrational or symbolic number")
-        return functions.fingerprint(x)
+        return fingerprint(x)
 
     def __repr__(self) -> str:
-        return functions.show(self.scalar)
+        return show(self.scalar)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Exact, (self.scalar,)
@@ -219,17 +219,17 @@ def sqrt(x: NumberLike) -> Result:
         >>> sqrt("1/2"), sqrt("(1 - gamma)^2")
         (sqrt(2)/2, 1 - gamma)
     """
-    return _applied(lambda value: functions.power(value, fmpq(1, 2)), x)
+    return _applied(lambda value: powers.power(value, fmpq(1, 2)), x)
 
 
 def exp(x: NumberLike) -> Result:
     """Return e to the power x, exactly."""
-    return _applied(functions.exp, x)
+    return _applied(powers.exp, x)
 
 
 def log(x: NumberLike) -> Result:
     """Return the exact natural logarithm."""
-    return _applied(functions.log, x)
+    return _applied(powers.log, x)
 
 
 def number(x: NumberLike) -> Result:

@@ -3,14 +3,15 @@
 from collections.abc import Iterable
 
 from exactrl.errors import NumberError
-from exactrl.numbers.comparisons import RELATIONS
-from exactrl.numbers.display import brief
-from exactrl.numbers.expressions import Values, from_sympy
-from exactrl.numbers.formula import Formula, Scalar, certainly, permitted, with_roles
-from exactrl.numbers.observers import current_observer, trusts_symbols
-from exactrl.numbers.polynomial_signs import NONNEGATIVE, POSITIVE, Signs, in_one_variable
-from exactrl.numbers.ranges import Range
-from exactrl.numbers.rings import Role
+from exactrl.numbers.algebra.formula import Formula, Scalar, with_roles
+from exactrl.numbers.algebra.ranges import Range
+from exactrl.numbers.algebra.rings import Role
+from exactrl.numbers.inputs.expressions import Values, from_sympy
+from exactrl.numbers.outputs.display import brief
+from exactrl.numbers.signs.comparisons import NONNEGATIVE, POSITIVE, RELATIONS, Signs
+from exactrl.numbers.signs.deciding import certainly, permitted
+from exactrl.numbers.signs.observers import current_observer, trusts_symbols
+from exactrl.numbers.signs.polynomials import in_one_variable
 
 
 def roles_for(x: Scalar, is_strict: bool, use: str) -> list[Role]:

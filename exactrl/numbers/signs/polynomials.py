@@ -11,31 +11,18 @@ import sympy
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
 
 from exactrl.errors import Undecided
-from exactrl.numbers.balls import ball, ends, real_roots
-from exactrl.numbers.ranges import NONNEGATIVE_REALS, POSITIVE_REALS, REAL_LINE, Range, symbol_range
-from exactrl.numbers.rings import Ring
-
-Signs = frozenset[int]
-NEGATIVE, ZERO, POSITIVE = frozenset({-1}), frozenset({0}), frozenset({1})
-NONPOSITIVE, NONZERO, NONNEGATIVE = NEGATIVE | ZERO, NEGATIVE | POSITIVE, ZERO | POSITIVE
-ANY_SIGN = NONZERO | ZERO
+from exactrl.numbers.algebra.ranges import (
+    NONNEGATIVE_REALS,
+    POSITIVE_REALS,
+    REAL_LINE,
+    Range,
+    symbol_range,
+)
+from exactrl.numbers.algebra.rings import Ring
+from exactrl.numbers.signs.balls import ball, ends, real_roots
+from exactrl.numbers.signs.comparisons import ANY_SIGN, ZERO, Signs, product_signs
 
 _MOST_COEFFICIENTS = 20_000
-
-
-def product_signs(first: Signs, second: Signs) -> Signs:
-    return frozenset(a * b for a in first for b in second)
-
-
-def settled(possible: Signs, wanted: Signs) -> bool | None:
-    """Return whether a number with these possible signs has a wanted one, or None if it may."""
-    return True if possible <= wanted else False if possible.isdisjoint(wanted) else None
-
-
-def sum_signs(first: Signs, second: Signs) -> Signs:
-    if -1 in product_signs(first, second):
-        return ANY_SIGN
-    return frozenset(a or b for a in first for b in second)
 
 
 def polynomial_signs(

@@ -16,18 +16,15 @@ import sympy
 from flint import fmpq, fmpz
 
 from exactrl.errors import ExactRLError, NumberError
-from exactrl.numbers import functions
+from exactrl.numbers.algebra.formula import Formula, Scalar, show
+from exactrl.numbers.algebra.ranges import Parameter, Range, gamma
+from exactrl.numbers.algebra.rings import require_distinct_names
+from exactrl.numbers.algebra.whole_parts import whole_number
 from exactrl.numbers.column import Column
-from exactrl.numbers.display import quoted
-from exactrl.numbers.displayed import Displayed
-from exactrl.numbers.expressions import from_sympy
-from exactrl.numbers.floats import from_float
-from exactrl.numbers.formula import (
-    Formula,
-    Scalar,
-)
-from exactrl.numbers.ranges import Parameter, Range, gamma
-from exactrl.numbers.rings import require_distinct_names
+from exactrl.numbers.inputs.expressions import from_sympy
+from exactrl.numbers.inputs.floats import from_float
+from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.outputs.displayed import Displayed
 from exactrl.numbers.text import parse, spellings
 from exactrl.size_limits import require_within
 
@@ -63,7 +60,7 @@ class HoldsNumbers(Displayed):
             >>> Distribution({"a": "p", 1: "1 - p"}).subs({"a": 0, "p": "1/4"})
             Distribution({0: 1/4, 1: 3/4})
         """
-        from exactrl.numbers.substitution import Substitution
+        from exactrl.numbers.inputs.substitution import Substitution
 
         return self.mapped(Substitution(self, values, self._holds_only_input))
 
@@ -185,12 +182,14 @@ def formulas_in(value: object) -> Iterator[sympy.Expr | Formula]:
         yield from formulas_in(list(value.items()))
     elif isinstance(value, list | tuple):
         for part in value:
-            yield from formulas_in(part)
+            if type(part) is not fmpq:
+                yield from formulas_in(part)
 
 
-def symbols_in(value: object) -> Iterator[sympy.Symbol]:
-    for x in formulas_in(value):
-        yield from x.symbols if isinstance(x, Formula) else x.free_symbols
+def symbols_in(value: object) -> set[sympy.Symbol]:
+    """Return the symbols of a number, of one of the library's objects, or of a collection."""
+    each = (x.symbols if isinstance(x, Formula) else x.free_symbols for x in formulas_in(value))
+    return set().union(*each)
 
 
 def read_number(value: NumberLike, place: str = "", *context: object) -> Scalar:
@@ -213,11 +212,9 @@ def read_count(value: NumberLike, place: str, least: int = 0) -> int:
     if type(value) is int and value >= least:
         return value
     x = read_number(value, place)
-    count = functions.whole_number(x)
+    count = whole_number(x)
     if count is None or count < least:
-        raise NumberError(
-            f"{place} must be a whole number of at least {least}, not {functions.show(x)}"
-        )
+        raise NumberError(f"{place} must be a whole number of at least {least}, not {show(x)}")
     return count
 
 

@@ -11,9 +11,9 @@ import sympy
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_poly
 
 from exactrl.errors import NumberError
-from exactrl.numbers.balls import integer_polynomial
-from exactrl.numbers.ranges import Drawn, Parameter, Range, symbol_range
-from exactrl.numbers.trees import rational
+from exactrl.numbers.algebra.ranges import Drawn, Parameter, Range, symbol_range
+from exactrl.numbers.algebra.trees import rational
+from exactrl.numbers.signs.balls import integer_polynomial
 from exactrl.size_limits import require_within
 
 BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max)

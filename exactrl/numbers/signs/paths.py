@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from exactrl.errors import LimitExceeded
-from exactrl.numbers.comparisons import Comparison
-from exactrl.numbers.formula import possible_signs
-from exactrl.numbers.observers import Observer, observed
-from exactrl.numbers.polynomial_signs import ANY_SIGN, settled, sum_signs
+from exactrl.numbers.signs.comparisons import ANY_SIGN, Comparison, settled, sum_signs
+from exactrl.numbers.signs.deciding import possible_signs
+from exactrl.numbers.signs.observers import Observer, observed
 
 Value = TypeVar("Value")
 

@@ -6,15 +6,15 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.errors import ModelError, NumberError
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, show, with_roles
+from exactrl.numbers.algebra.ranges import UNIT_INTERVAL, Range
 from exactrl.numbers.column import Column
-from exactrl.numbers.display import quoted
-from exactrl.numbers.floats import ULPS, epsilon
-from exactrl.numbers.formula import NOUGHT, Formula, Scalar, permitted, vanishes, with_roles
-from exactrl.numbers.functions import show
-from exactrl.numbers.polynomial_signs import NONNEGATIVE, NONZERO
-from exactrl.numbers.ranges import UNIT_INTERVAL, Range
-from exactrl.numbers.reading import NumberLike, Reader
-from exactrl.numbers.roles import in_role, roles_for
+from exactrl.numbers.inputs.floats import ULPS, epsilon
+from exactrl.numbers.inputs.reading import NumberLike, Reader
+from exactrl.numbers.inputs.roles import in_role, roles_for
+from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.signs.comparisons import NONNEGATIVE, NONZERO
+from exactrl.numbers.signs.deciding import permitted, vanishes
 
 A_PROBABILITY = "a probability"
 

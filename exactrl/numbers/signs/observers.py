@@ -12,9 +12,9 @@ from exactrl.errors import Undecided
 if TYPE_CHECKING:
     from flint import fmpq
 
-    from exactrl.numbers.comparisons import Comparison
-    from exactrl.numbers.formula import Formula, Scalar
-    from exactrl.numbers.rings import Role
+    from exactrl.numbers.algebra.formula import Formula, Scalar
+    from exactrl.numbers.algebra.rings import Role
+    from exactrl.numbers.signs.comparisons import Comparison
 
 
 class Observer:

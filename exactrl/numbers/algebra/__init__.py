@@ -1,0 +1,1 @@
+"""Formulas: their rings, their arithmetic, and their powers, maxima and whole parts."""

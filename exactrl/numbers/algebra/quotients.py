@@ -1,0 +1,97 @@
+"""What a formula is made of, and how SymPy writes it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import cached_property
+from itertools import compress
+from typing import Self
+
+import sympy
+from flint import fmpq, fmpq_mpoly
+
+from exactrl.numbers.algebra.rings import Ring, ring_of
+from exactrl.numbers.algebra.trees import evaluated
+from exactrl.numbers.outputs.display import brief
+
+
+class Quotient:
+    """A quotient of polynomials in lowest terms. `Formula` adds arithmetic and comparisons."""
+
+    def __init__(self, ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> None:
+        self.ring, self.numerator, self.denominator = ring, numerator, denominator
+
+    def parts_in(self, ring: Ring) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+        return self.ring.moved(self.numerator, ring), self.ring.moved(self.denominator, ring)
+
+    @property
+    def trimmed(self) -> Self:
+        """The same formula, in the ring of the generators that it uses."""
+        return self if len(self.ring.generators) == 1 or self._narrower is None else self._narrower
+
+    @cached_property
+    def _narrower(self) -> Self | None:
+        parts = (
+            [self.numerator] if self.denominator.is_one() else [self.numerator, self.denominator]
+        )
+        used = {g for part in parts for g in compress(self.ring.generators, part.degrees())}
+        if len(used) == len(self.ring.generators):
+            return None
+        ring = ring_of(used, self.ring.roles)
+        return type(self)(ring, *self.parts_in(ring))
+
+    @property
+    def symbols(self) -> set[sympy.Symbol]:
+        return self.trimmed.ring.symbols
+
+    @cached_property
+    def tree(self) -> sympy.Expr:
+        """The formula as a SymPy expression that SymPy has not simplified."""
+        top = self.ring.tree(self.numerator)
+        if self.denominator.is_one():
+            return top
+        bottom = sympy.Pow(self.ring.tree(self.denominator), -1, evaluate=False)
+        return sympy.Mul(top, bottom, evaluate=False)
+
+    @cached_property
+    def expression(self) -> sympy.Expr:
+        """The formula in SymPy's usual form. A polynomial stays multiplied out."""
+        return self._written(factored=not self.denominator.is_one())
+
+    @cached_property
+    def factored(self) -> sympy.Expr:
+        """The formula as a user gets it for a result."""
+        return self._written(factored=True)
+
+    def _written(self, factored: bool) -> sympy.Expr:
+        x = self.trimmed
+        if not x.symbols:
+            return evaluated(_rationalised(x))
+        if isinstance(x.tree, sympy.Piecewise):
+            return x.tree
+        if not factored:
+            tree = x.ring.tree(x.numerator, evaluate=x.ring.only_symbols)
+        else:
+            tree = x.ring.factored(x.numerator, x.denominator)
+        return tree if x.ring.only_symbols else sympy.powsimp(evaluated(tree), combine="exp")
+
+    @cached_property
+    def key(self) -> Hashable:
+        """The same for two formulas only if they are written alike in one ring."""
+        return self.ring, str(self.numerator), str(self.denominator)
+
+    def __repr__(self) -> str:
+        return brief(self.expression)
+
+
+def _rationalised(x: Quotient) -> sympy.Expr:
+    """Write a number of a quadratic field as a + b sqrt(n), as people do."""
+    [root, *others] = x.ring.generators
+    if others or x.ring.roots != {0: 2} or not root.base.is_Rational or x.denominator.is_one():
+        return x.tree
+    variable = x.ring.context.gen(0)
+    conjugate, minimal = (
+        x.denominator.compose(-variable),
+        variable**2 - fmpq(root.base.p, root.base.q),
+    )
+    return x.ring.tree((x.numerator * conjugate % minimal) / (x.denominator * conjugate % minimal))

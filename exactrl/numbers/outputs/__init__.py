@@ -1,0 +1,1 @@
+"""Numbers on their way out: as results, in tables and enclosures, and as text."""
