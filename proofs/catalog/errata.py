@@ -3,13 +3,14 @@
 from typing import Any
 
 import exactrl as rl
-from proofs.catalog import visitations
-from proofs.catalog.backups import squared_change
-from proofs.catalog.contractions import contracts_wasserstein
-from proofs.catalog.convergence import geometric_rate
+from proofs.catalog.chapter.backups import squared_change
+from proofs.catalog.chapter.contractions import contracts_wasserstein
+from proofs.catalog.chapter.convergence import geometric_rate
+from proofs.catalog.chapter.distances import are_metrics, halves, laws_of_wasserstein
+from proofs.catalog.chapter.weak_limits import only_fixed_point
 from proofs.catalog.definitions import CDF
-from proofs.catalog.distances import are_metrics, halves, laws_of_wasserstein
-from proofs.catalog.entries import Entries, Parts, at, hence, lemma
+from proofs.catalog.derivations import Parts, at, hence, lemma
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import (
     COIN,
     DISCOUNTS,
@@ -21,7 +22,8 @@ from proofs.catalog.fixtures import (
     moved,
     plus,
 )
-from proofs.catalog.weak_limits import only_fixed_point
+from proofs.catalog.visitations import discounts, horizons
+from proofs.catalog.visitations.partial_sums import DISCOUNTED, FIXED, WITH_HORIZON
 from proofs.claims.domains import distributions, integers, reals
 from proofs.claims.relations import Relation, all_of, any_of, assume, eq, gt, le, lt
 from proofs.kernel.axioms import Axiom
@@ -146,37 +148,37 @@ def _properties_on_finite_laws() -> Parts:
     yield laws_of_wasserstein
 
 
-ENTRIES.statement("erratum-20")(visitations.total_up_to_the_horizon)
+ENTRIES.statement("erratum-20")(horizons.total_up_to_the_horizon)
 
 
-@ENTRIES.theorem("erratum-20/repair", visitations.FIXED)
+@ENTRIES.theorem("erratum-20/repair", FIXED)
 def _stop_one_step_sooner() -> Parts:
     """Over t = 0, ..., H - 1 they sum to H."""
-    yield visitations.total_with_horizon
+    yield horizons.total_with_horizon
 
 
 @ENTRIES.statement("erratum-21")
-@claim(**visitations.WITH_HORIZON)
+@claim(**WITH_HORIZON)
 def _flow_as_printed(mdp: rl.MDP, pi: Any, H: Any) -> Relation:
     """With a fixed horizon, n = h + n P, whether the sum stops at H or at H - 1."""
     counts = (rl.visitations(mdp, pi, steps) for steps in (H + 1, H))
     return any_of(eq(n, plus(mdp.start, 1, moved(mdp, pi, n))) for n in counts)
 
 
-@ENTRIES.theorem("erratum-21/repair", visitations.FIXED)
+@ENTRIES.theorem("erratum-21/repair", FIXED)
 def _take_the_last_law_away() -> Parts:
     """n_H = h + n_H P - d_H, and for H >= 1, mu = (h - d_H)/H + mu P."""
-    yield visitations.flow_with_horizon
-    yield visitations.shares_with_horizon
+    yield horizons.flow_with_horizon
+    yield horizons.shares_with_horizon
 
 
-ENTRIES.statement("erratum-22")(visitations.return_from_later_states)
+ENTRIES.statement("erratum-22")(horizons.return_from_later_states)
 
 
-@ENTRIES.theorem("erratum-22/repair", visitations.FIXED)
+@ENTRIES.theorem("erratum-22/repair", FIXED)
 def _pay_on_leaving() -> Parts:
     """It is the sum of d_t.r over t = 0, ..., H - 1."""
-    yield visitations.return_with_horizon
+    yield horizons.return_with_horizon
 
 
 @ENTRIES.statement("erratum-25")
@@ -187,8 +189,8 @@ def _total_gives_the_equation(mdp: rl.MDP, pi: Any, n: Any) -> Relation:
     return eq(n, plus(mdp.start, mdp.gamma, moved(mdp, pi, n)))
 
 
-@ENTRIES.theorem("erratum-25/repair", f"{visitations.DISCOUNTED}, no episode ends")
+@ENTRIES.theorem("erratum-25/repair", f"{DISCOUNTED}, no episode ends")
 def _equation_gives_the_total() -> Parts:
     """The equation implies the total, if no episode ends."""
-    yield visitations.discounted_flow
-    yield visitations.discounted_total
+    yield discounts.discounted_flow
+    yield discounts.discounted_total

@@ -13,7 +13,8 @@ from proofs.catalog.definitions import (
     SUP_NORM,
     WASSERSTEIN,
 )
-from proofs.catalog.entries import Entries, Fact, Parts, at, lemma
+from proofs.catalog.derivations import Fact, Parts, at, lemma
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import COIN, DISCOUNTS, HALF, LINE, SINK, ZERO, backed_up, loop
 from proofs.claims.relations import Relation, all_of, eq, gt
 from proofs.provers.bounds import ALL_MDPS, distances

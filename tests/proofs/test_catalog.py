@@ -11,7 +11,8 @@ import pytest
 import exactrl as rl
 import proofs
 from proofs.catalog import CATALOG, SLOW, sharing_runs
-from proofs.catalog.entries import Entries, hence, lemma
+from proofs.catalog.derivations import hence, lemma
+from proofs.catalog.entries import Entries
 from proofs.cli.targets import entries_for
 from proofs.kernel.axioms import Axiom
 

@@ -5,15 +5,14 @@ from typing import Any
 import exactrl as rl
 from exactrl.operators import Categorical, Quantile
 from proofs.catalog.definitions import BELLMAN, LP, WASSERSTEIN
-from proofs.catalog.entries import Entries, Parts, by, hence, lemma
+from proofs.catalog.derivations import Parts, by, hence, lemma
+from proofs.catalog.entries import Entries
+from proofs.catalog.fixtures import COIN, LINE, POSITIVE, ZERO, backed_up, loop
 from proofs.catalog.literature.settings import (
     EPISODIC_MDPS,
     GRID,
-    LINE,
-    POSITIVE,
     TWO_RETURN_FUNCTIONS,
     add_unproved,
-    coin_loop,
     expands_by_at_most,
     grid,
 )
@@ -186,7 +185,7 @@ def _energy_without_the_root(alpha: Any, mdp: rl.MDP, **setting: Any) -> Relatio
 
 def _return_is_uniform(gamma: Any) -> Relation:
     uniform = rl.Uniform(0, 1 / (1 - gamma))
-    return eq(rl.kolmogorov(rl.bellman.apply(coin_loop(gamma), uniform)["x"], uniform), 0)
+    return eq(rl.kolmogorov(backed_up(loop(COIN, gamma), uniform), uniform), 0)
 
 
 @claim()
@@ -198,14 +197,14 @@ def _uniform_is_fixed() -> Relation:
 @claim(k=integers(0, 6))
 def _iterates_halve_their_error(k: Any) -> Relation:
     """After k backups of a point mass at 0, the distance to it in w_1 is 2^-k."""
-    iterate = rl.bellman.apply(coin_loop("1/2"), rl.dirac(0), times=k)["x"]
+    iterate = backed_up(loop(COIN), ZERO, k)
     return eq(rl.wasserstein(1)(iterate, rl.Uniform(0, 2)) * 2**k, 1)
 
 
 @claim()
 def _return_has_cantors_cdf() -> Relation:
     """At gamma = 1/3, P(return <= 3/8) = 1/3, which is the Cantor function at 1/4."""
-    return eq(rl.returns(coin_loop("1/3"))["x"].cdf("3/8"), "1/3")
+    return eq(rl.returns(loop(COIN, "1/3"))["x"].cdf("3/8"), "1/3")
 
 
 @ENTRIES.theorem("T06", "gamma = 1/2, up to 6 backups; one point of the CDF at 1/3", BELLMAN)

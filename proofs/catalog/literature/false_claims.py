@@ -9,15 +9,13 @@ from math import comb
 from typing import Any
 
 import exactrl as rl
+from proofs.catalog.fixtures import COIN, LINE, POSITIVE, ZERO, backed_up, loop
 from proofs.catalog.literature.settings import (
     EPISODIC_MDPS,
     GRID,
-    LINE,
     MDPS,
-    POSITIVE,
     TWO_RETURN_FUNCTIONS,
     TWO_VECTORS,
-    coin_loop,
     converges,
     expands_by_at_most,
     grid,
@@ -111,7 +109,7 @@ def backup_never_expands_gaussian_mmd(scale: Any, **setting: Any) -> Relation:
 @claim(gamma=reals("(0, 1)"), k=integers(1, 6))
 def atoms_double(gamma: Any, k: int) -> Relation:
     """With rewards of 0 or 1, k backups of a point mass have 2^k atoms (see Erdős 1939)."""
-    return eq(len(rl.bellman.apply(coin_loop(gamma), rl.dirac(0), times=k)["x"]), 2**k)
+    return eq(len(backed_up(loop(COIN, gamma), ZERO, k)), 2**k)
 
 
 @claim(beta=reals(POSITIVE), **TWO_VECTORS)

@@ -8,12 +8,12 @@ from typing import Any
 import sympy
 
 import exactrl as rl
-from proofs.catalog.entries import Entries, Parts, by, hence
+from proofs.catalog.derivations import Parts, by, hence
+from proofs.catalog.entries import Entries
+from proofs.catalog.fixtures import LINE, POSITIVE
 from proofs.catalog.literature.settings import (
     EPISODIC_MDPS,
-    LINE,
     MDPS,
-    POSITIVE,
     TWO_VECTORS,
     add_unproved,
     expands_by_at_most,

@@ -8,12 +8,13 @@ import numpy as np
 
 import exactrl as rl
 from proofs.catalog.entries import Entries
+from proofs.catalog.fixtures import LINE, POSITIVE
 from proofs.claims.domains import Domain, integers, mdps, policies, reals, return_functions, vectors
 from proofs.claims.relations import Relation, all_of, le, lt
 from proofs.claims.verdicts import Status, Verdict
+from proofs.provers.bounds import distances
 from proofs.statements.claims import Claim
 
-LINE, POSITIVE = "(-oo, oo)", "(0, oo)"
 MDPS = mdps(states=3, actions=2, rewards=LINE)
 EPISODIC_MDPS = mdps(states=3, actions=2, rewards=LINE, episodic=True)
 TWO_RETURN_FUNCTIONS = {
@@ -30,11 +31,6 @@ def grid(low: Any, gaps: Sequence[Any]) -> list[Any]:
     return list(accumulate(gaps, initial=low))
 
 
-def coin_loop(gamma: Any) -> rl.MDP:
-    """Return the MDP whose one state pays 0 or 1 with equal chances."""
-    return rl.MDP({"x": [(1, "x", rl.empirical([0, 1]))]}, gamma)
-
-
 def expands_by_at_most(
     factor: Any,
     operator: rl.Operator,
@@ -44,8 +40,8 @@ def expands_by_at_most(
     v: Any,
     pi: Any = None,
 ) -> Relation:
-    after = metric(operator.apply(mdp, u, pi), operator.apply(mdp, v, pi))
-    return le(after, factor * metric(u, v))
+    after, before = distances(operator, metric, mdp, pi, u, v)
+    return le(after, factor * before)
 
 
 def converges(operator: rl.Operator, mdp: rl.MDP, pi: Any, keys: Sequence[Any]) -> Relation:

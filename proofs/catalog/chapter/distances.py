@@ -1,4 +1,4 @@
-"""The laws of the distances w_p and l_p, from chapter 4 of the book."""
+"""The laws of the distances w_p and l_p."""
 
 import math
 from itertools import product
@@ -6,7 +6,8 @@ from typing import Any
 
 import exactrl as rl
 from proofs.catalog.definitions import LP, WASSERSTEIN
-from proofs.catalog.entries import Entries, Parts, at, hence, lemma
+from proofs.catalog.derivations import Parts, at, hence, lemma
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import COIN, HALF, NONNEGATIVE, UNIT_INTERVAL, ZERO, P
 from proofs.claims.domains import distributions, integers, one_of, reals, vectors
 from proofs.claims.relations import Relation, all_of, any_of, assume, eq, gt, le, lt

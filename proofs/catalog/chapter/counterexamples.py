@@ -1,10 +1,11 @@
-"""Distances that the Bellman operator does not contract, from chapter 4 of the book."""
+"""Distances that the Bellman operator does not contract."""
 
 from typing import Any
 
 import exactrl as rl
 from proofs.catalog.definitions import BELLMAN, LP, TOTAL_VARIATION
-from proofs.catalog.entries import Counterexample, Entries, Fact, Parts, hence, lemma
+from proofs.catalog.derivations import Counterexample, Fact, Parts, hence, lemma
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import DISCOUNTS, ON_LAWS, POSITIVE, UNIT, ZERO, backed_up, loop
 from proofs.claims.domains import integers, mdps, reals
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, lt

@@ -1,13 +1,14 @@
-"""Weak convergence and samples, from chapter 4 of the book."""
+"""Weak convergence and samples."""
 
 import math
 from typing import Any
 
 import exactrl as rl
-from proofs.catalog.backups import instantiations, iterates_along_paths
-from proofs.catalog.counterexamples import never_nearer_in_kolmogorov
+from proofs.catalog.chapter.backups import instantiations, iterates_along_paths
+from proofs.catalog.chapter.counterexamples import never_nearer_in_kolmogorov
 from proofs.catalog.definitions import BELLMAN, CDF
-from proofs.catalog.entries import Entries, Fact, Parts, at, hence, lemma
+from proofs.catalog.derivations import Fact, Parts, at, hence, lemma
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import (
     DISCOUNTS,
     HALF,

@@ -1,11 +1,12 @@
-"""What one backup of a return function is, and what several are, from chapter 4 of the book."""
+"""What one backup of a return function is, and what several are."""
 
 from typing import Any
 
 import exactrl as rl
-from proofs.catalog.contractions import value_is_the_fixed_point
+from proofs.catalog.chapter.contractions import value_is_the_fixed_point
 from proofs.catalog.definitions import BELLMAN, CDF, ONE_STEP
-from proofs.catalog.entries import Entries, Parts, at, by, hence, lemma
+from proofs.catalog.derivations import Parts, at, by, hence, lemma
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import (
     COIN,
     DISCOUNTS,

@@ -3,7 +3,8 @@
 from typing import Any
 
 import exactrl as rl
-from proofs.catalog.entries import Entries, Parts, at, by, hence
+from proofs.catalog.derivations import Parts, at, by, hence
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import HALF, NONNEGATIVE, SINK, dot
 from proofs.claims.domains import mdps, one_of, policies, value_functions, vectors
 from proofs.claims.relations import Relation, all_of, assume, eq, le

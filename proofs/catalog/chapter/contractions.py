@@ -1,7 +1,4 @@
-"""What contracts, in chapter 4 of Bellemare, Dabney and Rowland's Distributional RL.
-
-The numbers are those of the draft chapter. The false twins are ours.
-"""
+"""What the Bellman operator contracts, and by how much."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -21,7 +18,8 @@ from proofs.catalog.definitions import (
     TOTAL_VARIATION,
     WASSERSTEIN,
 )
-from proofs.catalog.entries import Entries, Parts, by, hence
+from proofs.catalog.derivations import Parts, by, hence
+from proofs.catalog.entries import Entries
 from proofs.catalog.fixtures import LOOK_AHEAD, ON_LAWS, ON_VALUES, P, moved, plus, rewards
 from proofs.claims.domains import integers, mdps, policies, value_functions
 from proofs.claims.relations import Relation, assume, eq, le
