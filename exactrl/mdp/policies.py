@@ -21,9 +21,18 @@ _MISSING: Any = object()
 _ONLY_ACTION: Weights = [(0, ONE)]
 
 
+class ReadPolicy:
+    """A policy that gives its own weights. The prover uses one to see who else looks at it."""
+
+    def weights_on(self, mdp: MDP) -> list[Weights]:
+        raise NotImplementedError
+
+
 def read_policy(mdp: MDP, policy: PolicyLike) -> list[Weights]:
     """Return the weights of the actions in each state."""
     require_mdp(mdp)
+    if isinstance(policy, ReadPolicy):
+        return policy.weights_on(mdp)
     if varies(policy):
         raise ModelError(
             "the policy depends on the step, and this needs one that does not; "
