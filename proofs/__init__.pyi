@@ -14,12 +14,12 @@ from .claims.relations import all_of, any_of, assume, eq, ge, gt, le, lt
 from .claims.strategies import strategy
 from .claims.verdicts import ClaimError, Step, UnexpectedVerdict, Verdict
 from .exercises import Exercise, Mark, drill, exercise, grade
-from .kernel.certificates import CertificateError, CertificateRejected
 from .provers.error_bounds import ErrorBound, error_bound
 from .provers.moduli import Modulus, modulus
 from .provers.tables import ModulusTable, modulus_table
 from .search.checkpoints import CheckpointError
 from .search.constants import BestConstant
+from .statements.certificates import CertificateError, CertificateRejected
 from .statements.claims import claim
 from .statements.contractions import contraction
 from .statements.equations import equality, fixed_point

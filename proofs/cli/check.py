@@ -14,10 +14,10 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from exactrl import ExactRLError
 from proofs.catalog import Entry, sharing_runs
+from proofs.claims.checksums import sealed
 from proofs.cli.options import BadInput, seconds_option, seed_option, write_file
 from proofs.cli.report import Checked, as_json, exit_code, print_table
 from proofs.cli.targets import entries_for
-from proofs.kernel.certificates import sealed
 from proofs.search.campaigns import as_parts
 
 _SECONDS_BETWEEN_LINES = 2

@@ -10,8 +10,8 @@ from exactrl import ExactRLError
 from proofs.claims.verdicts import ClaimError, Status
 from proofs.cli.options import SECONDS, BadInput, write_file
 from proofs.cli.targets import statements_in
-from proofs.kernel.certificates import CertificateRejected
 from proofs.statements import replays
+from proofs.statements.certificates import CertificateRejected
 from proofs.statements.statement import Statement
 
 

@@ -16,11 +16,12 @@ from proofs.claims.domains import Domain
 from proofs.claims.relations import Relation, le
 from proofs.claims.verdicts import ClaimError, Step
 from proofs.kernel.axioms import NoRule, labels
-from proofs.kernel.curves import crossings
-from proofs.kernel.gains import Bound, bound_on_all_mdps, bound_on_mdp
-from proofs.kernel.laws import Declared, laws_given
-from proofs.kernel.matrices import NORMS, matrix_norm, matrix_of
-from proofs.kernel.transitions import DISCOUNT
+from proofs.kernel.metrics.curves import crossings
+from proofs.kernel.metrics.laws import Declared, laws_given
+from proofs.kernel.operators.gains import Bound
+from proofs.kernel.operators.matrices import NORMS, matrix_norm, matrix_of
+from proofs.kernel.operators.moduli import bound_on_all_mdps, bound_on_mdp
+from proofs.kernel.operators.transitions import DISCOUNT
 from proofs.provers.guards import guard
 
 ALL_MDPS = "all finite MDPs with finite reward laws, any policy, 0 <= gamma < 1"

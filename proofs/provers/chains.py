@@ -9,7 +9,7 @@ where N is linear in the mass. So on n transitions the ratio of the Ns is the su
 
 import exactrl as rl
 from exactrl.numbers import NOUGHT, ONE, Scalar, generator, observed, power, vanishes
-from proofs.kernel.laws import Laws, Mixing
+from proofs.kernel.metrics.laws import Laws, Mixing
 from proofs.provers.bounds import Setting
 from proofs.provers.guards import AtAPoint, at_simple_values
 from proofs.provers.witnesses import Example

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from exactrl.numbers import NONZERO, NOUGHT, ONE, Scalar, certainly, vanishes
-from proofs.kernel.words import Multiple, Word, Words
+from proofs.kernel.identities.words import Multiple, Word, Words
 
 _MOST_MULTIPLES = 2000
 

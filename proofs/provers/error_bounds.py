@@ -22,8 +22,8 @@ from exactrl.numbers import (
 )
 from proofs.claims.verdicts import ClaimError
 from proofs.kernel.axioms import Axiom, NoRule, labels
-from proofs.kernel.laws import laws_of
-from proofs.kernel.matrices import NORMS
+from proofs.kernel.metrics.laws import laws_of
+from proofs.kernel.operators.matrices import NORMS
 from proofs.provers.bounds import Setting
 
 

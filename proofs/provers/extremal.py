@@ -7,7 +7,7 @@ from flint import fmpq, fmpq_mat, fmpq_poly
 import exactrl as rl
 from exactrl.linear import Matrix
 from exactrl.numbers import NONPOSITIVE, NOUGHT, ONE, Scalar, certainly, total
-from proofs.kernel.matrices import row_sums, scaled_gram, top_eigenvalue
+from proofs.kernel.operators.matrices import row_sums, scaled_gram, top_eigenvalue
 
 
 def most_stretched(matrix: Matrix, metric: rl.Metric) -> list[Scalar]:

@@ -26,9 +26,9 @@ from exactrl.numbers import (
 from exactrl.operators import Dynamics
 from proofs.claims.verdicts import ClaimError, Step, assignments
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.gains import Bound
-from proofs.kernel.laws import Declared, Laws, laws_at_a_state
-from proofs.kernel.matrices import matrix_of
+from proofs.kernel.metrics.laws import Declared, Laws, laws_at_a_state
+from proofs.kernel.operators.gains import Bound
+from proofs.kernel.operators.matrices import matrix_of
 from proofs.provers.bounds import DISCOUNTS, Setting, caveat_of, premises, steps_of
 from proofs.provers.chains import approaching
 from proofs.provers.extremal import most_stretched

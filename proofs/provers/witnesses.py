@@ -23,9 +23,9 @@ from exactrl.numbers import (
     vanishes,
 )
 from exactrl.operators import Dynamics, Quantile, Survey, survey
-from proofs.kernel.curves import Narrowed, crossings
-from proofs.kernel.gains import Bound
-from proofs.kernel.laws import Laws
+from proofs.kernel.metrics.curves import Narrowed, crossings
+from proofs.kernel.metrics.laws import Laws
+from proofs.kernel.operators.gains import Bound
 from proofs.provers.bounds import Setting
 from proofs.provers.guards import at_simple_values, symbols_of
 

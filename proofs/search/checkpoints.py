@@ -13,10 +13,10 @@ from flint import fmpq
 
 from exactrl import ExactRLError
 from exactrl.numbers import Observer, quoted
+from proofs.claims.checksums import sealed
 from proofs.claims.choices import Choices
 from proofs.claims.domains import decode
 from proofs.claims.runs import Ending, run
-from proofs.kernel.certificates import sealed
 from proofs.search.refuter import Search
 from proofs.search.sampling import Sampler
 from proofs.search.scripts import definition_of

@@ -8,13 +8,13 @@ import sympy
 from exactrl.numbers import ANY_SIGN, ZERO, Signs, listed
 from proofs.claims.runs import Ending
 from proofs.claims.verdicts import Step
-from proofs.kernel.auxiliaries import Definition
+from proofs.kernel.algebra.auxiliaries import Definition
+from proofs.kernel.algebra.inferences import Attained, Define, Solver, Split, Sum
+from proofs.kernel.algebra.polynomials import Polynomial, constant
 from proofs.kernel.axioms import Axiom
-from proofs.kernel.certificates import RELATIONS, rule_of
-from proofs.kernel.inferences import Attained, Define, Solver, Split, Sum
-from proofs.kernel.polynomials import Polynomial, constant
-from proofs.kernel.shapes import described
-from proofs.kernel.trees import Holds, Line, Proof
+from proofs.kernel.runs.shapes import described
+from proofs.kernel.runs.trees import Holds, Line, Proof
+from proofs.statements.certificates import RELATIONS, rule_of
 
 
 @dataclass(frozen=True)

@@ -16,11 +16,10 @@ from proofs.claims.domains import Domain, require_domains
 from proofs.claims.relations import Relation, as_relation
 from proofs.claims.verdicts import ClaimError, Status, Verdict
 from proofs.kernel.axioms import NoRule, labels
-from proofs.kernel.certificates import written
-from proofs.kernel.shapes import Cover, shapes
-from proofs.kernel.trees import Proof
-from proofs.provers.paths import Prover
-from proofs.provers.solver import Z3
+from proofs.kernel.runs.shapes import Cover, shapes
+from proofs.kernel.runs.trees import Proof
+from proofs.provers.runs.paths import Prover
+from proofs.provers.runs.solver import Z3
 from proofs.search.campaigns import Campaign
 from proofs.search.constants import BestConstant, RatioSearch
 from proofs.search.refuter import Search
@@ -28,6 +27,7 @@ from proofs.search.scripts import Refutation
 from proofs.search.trials import Trials
 from proofs.search.workers import cores
 from proofs.statements import accounts
+from proofs.statements.certificates import written
 from proofs.statements.statement import DEFAULT_SECONDS, Statement, first_line, read_seconds
 
 # No proof is begun before this many trials, and none is accepted without some.

@@ -21,10 +21,10 @@ from exactrl.numbers import (
 )
 from proofs.claims.verdicts import Status, Step, Verdict
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.curves import Narrowed, crossings
-from proofs.kernel.gains import bound_on_all_mdps
-from proofs.kernel.laws import laws_of
-from proofs.kernel.transitions import DISCOUNT
+from proofs.kernel.metrics.curves import Narrowed, crossings
+from proofs.kernel.metrics.laws import laws_of
+from proofs.kernel.operators.moduli import bound_on_all_mdps
+from proofs.kernel.operators.transitions import DISCOUNT
 from proofs.provers.bounds import Setting, caveat_of, premises, steps_of
 from proofs.provers.guards import free_symbols, over_symbols, symbols_in_metric, symbols_of
 from proofs.provers.moduli import declared_laws, known_laws

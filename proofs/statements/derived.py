@@ -10,12 +10,12 @@ import numpy as np
 import sympy
 
 from exactrl.numbers import NumberLike, Observer, Scalar, observed, read_number
+from proofs.claims.checksums import sealed
 from proofs.claims.deadlines import finishes
 from proofs.claims.domains import Domain
 from proofs.claims.runs import Ending
 from proofs.claims.verdicts import ClaimError, Status, Step, Verdict
 from proofs.kernel.axioms import Axiom, NoRule, labels
-from proofs.kernel.certificates import sealed
 from proofs.provers.guards import Instance, guard, over_symbols
 from proofs.search.trials import Trials
 from proofs.statements.claims import Claim

@@ -19,8 +19,8 @@ from proofs.claims.domains import Domain, return_functions, value_functions
 from proofs.claims.relations import Relation, all_of, eq
 from proofs.claims.verdicts import ClaimError, Step, Verdict, text_of
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.invariants import keeps_values
-from proofs.kernel.trajectories import agree
+from proofs.kernel.operators.invariants import keeps_values
+from proofs.kernel.operators.trajectories import agree
 from proofs.provers.bounds import ALL_MDPS, models, require_operator, scope_of
 from proofs.provers.guards import free_symbols
 from proofs.statements.derived import Check

@@ -14,8 +14,8 @@ from proofs.claims import domains
 from proofs.claims.relations import AllOf, Compared, Excluded, Relation, as_relation
 from proofs.claims.verdicts import ClaimError, Status, Verdict
 from proofs.kernel.axioms import NoRule, labels
-from proofs.kernel.chains import AbstractChain
-from proofs.kernel.words import ShapeError, Words
+from proofs.kernel.identities.chains import AbstractChain
+from proofs.kernel.identities.words import ShapeError, Words
 from proofs.provers.bounds import ALL_MDPS
 from proofs.provers.cofactors import find_cofactors
 from proofs.statements.claims import Claim

@@ -35,9 +35,9 @@ from exactrl.numbers import (
 from proofs.claims.domains import Domain, distributions, reals, vectors
 from proofs.claims.relations import Compareds, Relation, all_of, any_of, eq, ge, gt, le, lt
 from proofs.claims.verdicts import ClaimError, Status, Step, Verdict
-from proofs.kernel import properties
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.laws import Declared, Laws, laws_at_a_state
+from proofs.kernel.metrics import properties
+from proofs.kernel.metrics.laws import Declared, Laws, laws_at_a_state
 from proofs.provers.bounds import require_metric
 from proofs.provers.guards import symbols_in_metric, symbols_of
 from proofs.provers.moduli import known_laws

@@ -9,16 +9,16 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from exactrl.numbers import quoted
+from proofs.claims.checksums import sealed
 from proofs.claims.deadlines import finishes
 from proofs.claims.verdicts import ClaimError, Status, Verdict
-from proofs.kernel import certificates
+from proofs.kernel.algebra.inferences import Solver
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.certificates import CertificateError, CertificateRejected, Contents
-from proofs.kernel.inferences import Solver
-from proofs.kernel.smtlib import script
-from proofs.kernel.trees import Proof
-from proofs.statements import derived
+from proofs.kernel.runs.trees import Proof
+from proofs.provers.runs.smtlib import script
+from proofs.statements import certificates, derived
 from proofs.statements.accounts import solver_steps
+from proofs.statements.certificates import CertificateError, CertificateRejected, Contents
 from proofs.statements.claims import FIRST_TRIALS, Claim
 from proofs.statements.derived import Check, Derived
 from proofs.statements.statement import Statement, read_seconds
@@ -65,7 +65,7 @@ def _derived_again(statement: Derived, record: Record, deadline: float) -> Verdi
         return verdict
     if verdict.certificate is None:
         raise CertificateRejected(f"the statement is not derived, but {verdict!r}")
-    fresh = certificates.sealed({**verdict.certificate, "name": record.name})
+    fresh = sealed({**verdict.certificate, "name": record.name})
     if changed := [
         key for key in {**fresh, **record.data} if fresh.get(key) != record.data.get(key)
     ]:

@@ -15,9 +15,9 @@ from hypothesis import strategies as st
 import exactrl as rl
 import proofs
 from exactrl.numbers import ONE
-from proofs.kernel import properties
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.laws import Mixing, laws_of
+from proofs.kernel.metrics import properties
+from proofs.kernel.metrics.laws import Mixing, laws_of
 from tests.support.strategies import laws_on, numbers
 
 few = settings(max_examples=20)

@@ -15,8 +15,8 @@ from click.testing import CliRunner
 
 import proofs
 from proofs import claim, le, reals
+from proofs.claims.checksums import sealed
 from proofs.cli import main
-from proofs.kernel.certificates import sealed
 
 # Its counterexamples are one in 4,099, and give no sign of themselves.
 RARE = claim(n=proofs.integers(0, 10**9))(lambda n: n % 4099 != 1234)

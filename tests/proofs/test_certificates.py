@@ -13,8 +13,8 @@ from click.testing import CliRunner
 
 import proofs
 from proofs import CertificateError, CertificateRejected, claim, le, reals, replay
+from proofs.claims.checksums import sealed
 from proofs.cli import main
-from proofs.kernel.certificates import sealed
 
 STORED = Path(__file__).with_name("certificates") / "triangle.json"
 SOURCE = """
@@ -53,7 +53,7 @@ def test_shapes_keep_the_names_that_stored_certificates_use():
 
 
 def test_the_kernel_imports_no_solver():
-    for path in Path(proofs.__file__).with_name("kernel").glob("*.py"):
+    for path in Path(proofs.__file__).with_name("kernel").rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 assert not any(word in ast.unparse(node) for word in ("z3", "scipy", "subprocess"))

@@ -11,8 +11,8 @@ import exactrl as rl
 import proofs
 from exactrl.numbers import expression_of
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.costs import convex_cost
-from proofs.kernel.laws import laws_of
+from proofs.kernel.metrics.costs import convex_cost
+from proofs.kernel.metrics.laws import laws_of
 from proofs.provers import guards
 
 g, T = rl.gamma, rl.bellman

@@ -7,8 +7,8 @@ import pytest
 
 import exactrl as rl
 import proofs
-from proofs.kernel import invariants, trajectories
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.operators import invariants, trajectories
 
 T, HALF = rl.bellman, Fraction(1, 2)
 OPERATORS = [

@@ -7,13 +7,21 @@ import pytest
 from flint import fmpq
 
 from exactrl.numbers import ANY_SIGN, NONNEGATIVE, ZERO, possible_signs
-from proofs.kernel import inferences
-from proofs.kernel.auxiliaries import Definition, Point
+from proofs.kernel.algebra import inferences
+from proofs.kernel.algebra.auxiliaries import Definition, Point
+from proofs.kernel.algebra.inferences import (
+    Attained,
+    Branch,
+    Contradiction,
+    Define,
+    Split,
+    Sum,
+    meets,
+)
+from proofs.kernel.algebra.polynomials import Polynomial, constant
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.certificates import SIGNS
-from proofs.kernel.inferences import Attained, Branch, Contradiction, Define, Split, Sum, meets
-from proofs.kernel.polynomials import Polynomial, constant
-from proofs.provers.solver import Z3
+from proofs.provers.runs.solver import Z3
+from proofs.statements.certificates import SIGNS
 from tests.support.claims import false_claim, is_accepted
 
 

@@ -6,7 +6,15 @@ import exactrl as rl
 import proofs
 from exactrl.numbers import ONE, read_number
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.words import COLUMN, ROW, SQUARE, Letter, Multiple, Words, check_vanishes
+from proofs.kernel.identities.words import (
+    COLUMN,
+    ROW,
+    SQUARE,
+    Letter,
+    Multiple,
+    Words,
+    check_vanishes,
+)
 
 
 def verdict_on(sides, episodic=True):

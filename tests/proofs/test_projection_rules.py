@@ -13,8 +13,8 @@ import proofs
 from exactrl.metrics import TotalVariation
 from exactrl.numbers import expression_of
 from exactrl.operators import Categorical, Quantile
-from proofs.kernel.gains import bound_at_a_state, bound_on_all_mdps
-from proofs.kernel.laws import laws_of
+from proofs.kernel.metrics.laws import laws_of
+from proofs.kernel.operators.moduli import bound_at_a_state, bound_on_all_mdps
 from tests.support.laws import blend, cdf_of, quantile_of
 from tests.support.results import law_of
 from tests.support.strategies import laws_on, numbers

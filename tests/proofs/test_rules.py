@@ -10,8 +10,8 @@ import exactrl as rl
 import proofs
 from exactrl.numbers import expression_of
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.gains import bound_on_all_mdps, bound_on_mdp
-from proofs.kernel.laws import Mixing, laws_of
+from proofs.kernel.metrics.laws import Mixing, laws_of
+from proofs.kernel.operators.moduli import bound_on_all_mdps, bound_on_mdp
 
 METRICS = [
     rl.sup_norm,

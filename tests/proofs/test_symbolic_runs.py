@@ -19,10 +19,10 @@ from exactrl.numbers import NEGATIVE, ZERO
 from proofs import all_of, any_of, assume, claim, distributions, eq, ge, gt, le, lt, mdps, reals
 from proofs.claims.choices import Choices
 from proofs.claims.domains import decode
-from proofs.kernel.inferences import Solver
-from proofs.kernel.polynomials import constant, product, variable
-from proofs.kernel.shapes import Cover, shapes
-from proofs.provers.solver import Z3
+from proofs.kernel.algebra.inferences import Solver
+from proofs.kernel.algebra.polynomials import constant, product, variable
+from proofs.kernel.runs.shapes import Cover, shapes
+from proofs.provers.runs.solver import Z3
 from proofs.search.sampling import Sampler
 from tests.support.claims import is_accepted
 

@@ -5,8 +5,8 @@ import pytest
 import exactrl as rl
 from exactrl.mdp import state_values, visit_counts
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.draws import moves_draws
-from proofs.kernel.timelines import Setting, Timeline
+from proofs.kernel.identities.timelines import Setting, Timeline
+from proofs.kernel.operators.draws import moves_draws
 from proofs.provers.cofactors import find_cofactors
 
 

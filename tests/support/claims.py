@@ -8,10 +8,10 @@ from flint import fmpq
 import exactrl as rl
 import proofs
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.shapes import Cover
-from proofs.kernel.trees import Proof
-from proofs.provers.paths import Prover
-from proofs.provers.solver import Z3
+from proofs.kernel.runs.shapes import Cover
+from proofs.kernel.runs.trees import Proof
+from proofs.provers.runs.paths import Prover
+from proofs.provers.runs.solver import Z3
 
 
 def is_accepted(stated, z3=None, seconds=5):

@@ -30,8 +30,8 @@ from proofs.claims.domains import (
 from proofs.claims.relations import Relation, eq, ge
 from proofs.claims.verdicts import Verdict
 from proofs.kernel.axioms import Axiom
-from proofs.kernel.draws import moves_draws
-from proofs.kernel.unrolling import unrolls
+from proofs.kernel.operators.draws import moves_draws
+from proofs.kernel.operators.unrolling import unrolls
 from proofs.provers.bounds import ALL_MDPS
 from proofs.statements.claims import claim
 

@@ -25,10 +25,11 @@ from proofs.claims.domains import integers, mdps, policies, value_functions
 from proofs.claims.relations import Relation, assume, eq, le
 from proofs.claims.verdicts import Verdict
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.draws import moves_draws
-from proofs.kernel.gains import LOOP_PROBABILITY, Bound, bound_at_a_state, bound_on_all_mdps
-from proofs.kernel.laws import assumed_laws, laws_of
-from proofs.kernel.unrolling import unrolls
+from proofs.kernel.metrics.laws import assumed_laws, laws_of
+from proofs.kernel.operators.draws import moves_draws
+from proofs.kernel.operators.gains import Bound
+from proofs.kernel.operators.moduli import LOOP_PROBABILITY, bound_at_a_state, bound_on_all_mdps
+from proofs.kernel.operators.unrolling import unrolls
 from proofs.provers.bounds import ALL_MDPS, distances
 from proofs.statements.claims import claim
 from proofs.statements.contractions import contraction

@@ -20,7 +20,7 @@ from proofs.claims.domains import distributions, integers, mdps, one_of, policie
 from proofs.claims.relations import Relation, all_of, assume, eq, ge, le
 from proofs.claims.verdicts import Verdict
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.laws import laws_of
+from proofs.kernel.metrics.laws import laws_of
 from proofs.provers.bounds import ALL_MDPS
 from proofs.statements.claims import claim
 from proofs.statements.contractions import contraction

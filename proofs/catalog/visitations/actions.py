@@ -10,7 +10,7 @@ from proofs.claims.domains import mdps, one_of, policies, value_functions, vecto
 from proofs.claims.relations import Relation, all_of, assume, eq, le
 from proofs.claims.verdicts import Verdict
 from proofs.kernel.axioms import Axiom
-from proofs.kernel.words import COLUMN, ROW, Letter, Words, check_vanishes
+from proofs.kernel.identities.words import COLUMN, ROW, Letter, Words, check_vanishes
 from proofs.provers.cofactors import find_cofactors
 from proofs.statements.claims import Claim, claim
 

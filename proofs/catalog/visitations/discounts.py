@@ -12,7 +12,7 @@ from proofs.catalog.visitations.partial_sums import DISCOUNTED, proved_in
 from proofs.claims.domains import mdps, policies
 from proofs.claims.relations import Relation, all_of, eq
 from proofs.kernel.axioms import Axiom
-from proofs.kernel.timelines import Setting, Timeline
+from proofs.kernel.identities.timelines import Setting, Timeline
 from proofs.statements.claims import claim
 from proofs.statements.identities import Symbols, identity
 

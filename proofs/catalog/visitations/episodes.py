@@ -9,7 +9,7 @@ from proofs.catalog.fixtures import EPISODE, moved, rewards
 from proofs.catalog.visitations.meanings import value_equations
 from proofs.catalog.visitations.partial_sums import ABSORBING, proved_in
 from proofs.claims.relations import Relation, eq
-from proofs.kernel.timelines import Setting, Timeline
+from proofs.kernel.identities.timelines import Setting, Timeline
 
 ENTRIES = Entries()
 

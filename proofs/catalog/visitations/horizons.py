@@ -17,8 +17,8 @@ from proofs.catalog.visitations.partial_sums import (
     proved_in,
 )
 from proofs.claims.relations import Relation, eq
-from proofs.kernel.timelines import Setting, Timeline
-from proofs.kernel.words import Words
+from proofs.kernel.identities.timelines import Setting, Timeline
+from proofs.kernel.identities.words import Words
 from proofs.statements.claims import claim
 
 ENTRIES = Entries()

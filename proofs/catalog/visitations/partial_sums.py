@@ -10,8 +10,8 @@ from proofs.catalog.fixtures import moved
 from proofs.claims.domains import integers, mdps, policies
 from proofs.claims.verdicts import Status, Step, Verdict
 from proofs.kernel.axioms import Axiom, labels
-from proofs.kernel.timelines import Setting, Timeline
-from proofs.kernel.words import ROW, SQUARE, Words
+from proofs.kernel.identities.timelines import Setting, Timeline
+from proofs.kernel.identities.words import ROW, SQUARE, Words
 from proofs.provers.cofactors import find_cofactors
 
 CHAINS = "all finite MDPs, any policy"

@@ -13,7 +13,7 @@ from proofs.exercises.answers.symbols import Point, Symbols, at
 from proofs.exercises.checkers.checker import Checker
 from proofs.exercises.marks import Mark, Unreadable, correct, incorrect, undecided
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.transitions import DISCOUNT, Kind, on_every_transition
+from proofs.kernel.operators.transitions import DISCOUNT, Kind, on_every_transition
 
 # Atoms with their masses, given the reward R, a draw G from the next estimate, and its mean V.
 Atoms = list[tuple[Scalar, Scalar]]

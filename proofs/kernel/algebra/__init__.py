@@ -1,0 +1,1 @@
+"""The rules on polynomials, by which a branch of a claim's proof is divided or closed."""

@@ -1,0 +1,1 @@
+"""Identities between matrices, for every number of states."""

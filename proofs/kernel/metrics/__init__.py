@@ -1,0 +1,1 @@
+"""The laws of a metric, derived from its own function."""

@@ -1,0 +1,1 @@
+"""The rules on operators' terms: moduli, equality, fixed points and unrolling."""

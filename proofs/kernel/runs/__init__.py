@@ -1,0 +1,1 @@
+"""Symbolic runs of a claim: the shapes that cover its domain, and the proof for each."""

@@ -1,0 +1,1 @@
+"""Looking for the steps of a claim's proof."""
