@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from flint import fmpq
 
@@ -29,6 +29,8 @@ from proofs.claims.verdicts import ClaimError, text_of
 _LINE = "(-oo, oo)"
 _MOST_ITEMS = 10_000
 
+OnActions = Literal["reads", "weighs", "ignores"]
+
 
 @dataclass(frozen=True, repr=False)
 class Domain:
@@ -38,12 +40,15 @@ class Domain:
         build: Takes the choices, the argument's name, and the arguments built so far.
         needs: The name of the MDP argument that the domain depends on.
         members: Every value, where there are finitely many.
+        on_actions: How the values depend on the actions of the MDP that it needs. "weighs" is
+            for all the laws on each state's actions.
     """
 
     description: str
     build: Callable[[Choices, str, Mapping[str, Any]], Any]
     needs: str | None = None
     members: Sequence[Any] | None = None
+    on_actions: OnActions = "reads"
 
     def __repr__(self) -> str:
         return self.description
@@ -190,7 +195,10 @@ def mdps(
 
 
 def _by_state(
-    description: str, mdp: str, entry: Callable[[Choices, Key, str, Sequence[Any]], Any]
+    description: str,
+    mdp: str,
+    entry: Callable[[Choices, Key, str, Sequence[Any]], Any],
+    on_actions: OnActions = "reads",
 ) -> Domain:
     """Return the mappings from the states of the argument `mdp`, keyed under those states."""
     if not isinstance(mdp, str):
@@ -208,7 +216,7 @@ def _by_state(
             for x, state in enumerate(model.states)
         }
 
-    return Domain(description, build, needs=mdp)
+    return Domain(description, build, needs=mdp, on_actions=on_actions)
 
 
 def policies(mdp: str = "mdp", deterministic: bool = False) -> Domain:
@@ -221,14 +229,19 @@ def policies(mdp: str = "mdp", deterministic: bool = False) -> Domain:
         keys: list[Key] = [(*listing, a, name) for a in range(len(actions))]
         return dict(zip(actions, choose.probabilities(keys), strict=True))
 
-    return _by_state("a deterministic policy" if deterministic else "a policy", mdp, entry)
+    if deterministic:
+        return _by_state("a deterministic policy", mdp, entry)
+    return _by_state("a policy", mdp, entry, "weighs")
 
 
 def value_functions(mdp: str = "mdp", values: str = _LINE) -> Domain:
     """Return the mappings from the states of the named MDP to reals."""
     span = _span(values, "the values")
     return _by_state(
-        f"values in {span}", mdp, lambda choose, state, name, _: choose.real((*state, name), span)
+        f"values in {span}",
+        mdp,
+        lambda choose, state, name, _: choose.real((*state, name), span),
+        "ignores",
     )
 
 
@@ -239,4 +252,5 @@ def return_functions(mdp: str = "mdp", atoms: NumberLike = 2, values: str = _LIN
         f"laws of {_up_to(most, 'atom')} in {span}",
         mdp,
         lambda choose, state, name, _: _law(choose, (*state, name), most, span),
+        "ignores",
     )
