@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from contextlib import suppress
 from typing import TypeAlias
 
@@ -65,7 +65,8 @@ def equal_by_moments(first: Law, second: Law) -> bool:
     )
 
 
-class Law(HoldsNumbers, ABC):
+# It is no `ABC`, since each `isinstance` with one costs as much as several exact sums.
+class Law(HoldsNumbers):
     """A probability distribution on the real line.
 
     Each query is exact, or raises `NoClosedForm`. With `width=` it returns an `Enclosure`.

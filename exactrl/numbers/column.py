@@ -7,8 +7,9 @@ nothing can overflow, as Python integers where it does not, and as any ordered n
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property, cmp_to_key, reduce
+import operator
+from collections.abc import Hashable, Sequence
+from functools import cached_property, cmp_to_key
 from typing import Any
 
 import numpy as np
@@ -22,16 +23,15 @@ from exactrl.numbers.algebra.powers import power
 from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.algebra.whole_parts import whole_number
 from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, in_lowest_terms
+from exactrl.numbers.numerators import INT64, gcd, long_dot, packed, shared_denominator
 from exactrl.numbers.signs.deciding import is_constant, vanishes
 from exactrl.numbers.signs.observers import current_observer
 from exactrl.size_limits import require_within
 
 Array = NDArray[Any]
 
-_INT64 = 2**63
-_FEW = 64
-# Unrelated denominators multiply, so past this many bits in all, fractions are kept apart.
-_MOST_SHARED_BITS = 2**27
+# Up to this many entries, a loop over Python's integers is faster than a few calls to NumPy.
+FEW = 100
 
 
 class Column:
@@ -39,65 +39,73 @@ class Column:
 
     def __init__(self, numerators: Array, denominator: int, bound: int | None) -> None:
         self.numerators, self.denominator, self.bound = numerators, denominator, bound
+        self.size, self.is_rational = len(numerators), bound is not None
 
     @staticmethod
     def of(values: Sequence[Scalar]) -> Column:
         held: Sequence[Any] = values.held if type(values) is Deferred else values
         below = [int(x.q) for x in held if type(x) is fmpq or type(x) is Coprime]
-        shared = _shared(distinct := set(below), len(held))
+        shared = shared_denominator(distinct := set(below), len(held))
         if shared is None or len(below) < len(held):
             return Column(_objects(values), 1, None)
         # Fractions in lowest terms stay so over their least common denominator.
         factors = {q: shared // q for q in distinct}
         numerators = [int(x.p) * factors[q] for x, q in zip(held, below, strict=True)]
-        return Column._of_coprime(numerators, shared)
+        return Column.of_list(numerators, shared)
 
     @staticmethod
     def over(numerators: list[int], denominator: int) -> Column:
         """Return the column of these numerators, in lowest terms."""
-        common = _gcd(denominator, numerators)
-        if common > 1:
+        if (common := gcd(denominator, numerators)) > 1:
             numerators, denominator = [n // common for n in numerators], denominator // common
-        return Column._of_coprime(numerators, denominator)
+        return Column.of_list(numerators, denominator)
 
     @staticmethod
-    def _of_coprime(numerators: list[int], denominator: int) -> Column:
-        bound = max(map(abs, numerators)) if numerators else 0
-        kind = np.int64 if bound < _INT64 else object
-        return Column(np.array(numerators, kind), denominator, bound)
+    def of_list(numerators: list[int], denominator: int) -> Column:
+        """Return the column of these numerators, as they stand."""
+        if len(numerators) <= FEW:
+            return _Short(numerators, denominator)
+        bound = max(map(abs, numerators))
+        return Column(packed(numerators, bound), denominator, bound)
 
     @staticmethod
     def of_integers(numerators: Array, denominator: int = 1) -> Column:
         bound = max(int(numerators.max()), -int(numerators.min()))
-        return Column(numerators.astype(np.int64 if bound < _INT64 else object), denominator, bound)
+        return Column(numerators.astype(np.int64 if bound < INT64 else object), denominator, bound)
 
     @staticmethod
     def joined(columns: Sequence[Column]) -> Column:
         """Return the columns one after another."""
-        denominator = _shared({c.denominator for c in columns}, sum(map(len, columns)))
-        if denominator is None or None in [c.bound for c in columns]:
-            return Column(np.concatenate([column._scalars() for column in columns]), 1, None)
-        parts = [column._over(denominator) for column in columns]
-        bound = max([part.bound or 0 for part in parts])
-        return Column(np.concatenate([part.numerators for part in parts]), denominator, bound)
+        size = sum([column.size for column in columns])
+        denominator = shared_denominator({column.denominator for column in columns}, size)
+        parts, bound = [], 0
+        for column in columns:
+            if denominator is None or column.bound is None:
+                return Column(np.concatenate([each._scalars() for each in columns]), 1, None)
+            part = column._over(denominator)
+            parts.append(part.numerators)
+            bound = max(bound, part.bound or 0)
+        return Column(np.concatenate(parts), denominator or 1, bound)
 
     def __len__(self) -> int:
-        return len(self.numerators)
+        return self.size
 
     def __getitem__(self, place: int) -> Scalar:
         numerator: Any = self.numerators[place]
-        return numerator if self.bound is None else fmpq(int(numerator), self.denominator)
+        return fmpq(int(numerator), self.denominator) if self.is_rational else numerator
+
+    def listed(self) -> list[Any]:
+        """Return the numerators as a list, which must not be changed."""
+        return self.numerators.tolist()  # type: ignore[no-any-return]
 
     def values(self) -> list[Scalar]:
-        numerators: list[Any] = self.numerators.tolist()
-        return numerators if self.bound is None else [fmpq(n, self.denominator) for n in numerators]
+        numerators = self.listed()
+        return [fmpq(n, self.denominator) for n in numerators] if self.is_rational else numerators
 
     def expressions(self) -> list[sympy.Rational]:
         """Return rational entries as SymPy's numbers, with the gcds taken together."""
         if self.denominator.bit_length() > SHORT_BITS:
-            fractions = in_lowest_terms(
-                list(map(fmpz, self.numerators.tolist())), fmpz(self.denominator)
-            )
+            fractions = in_lowest_terms(list(map(fmpz, self.listed())), fmpz(self.denominator))
             return [x.expression() for x in fractions]
         numerators = self._room_for(self.denominator)
         common = np.gcd(numerators, self.denominator)
@@ -108,19 +116,19 @@ class Column:
         return Column(self.numerators[places], self.denominator, self.bound)
 
     @property
-    def is_rational(self) -> bool:
-        return self.bound is not None
+    def is_constant(self) -> bool:
+        return self.is_rational or self._has_no_symbols
 
     @cached_property
-    def is_constant(self) -> bool:
-        return self.bound is not None or all(map(is_constant, self.numerators))
+    def _has_no_symbols(self) -> bool:
+        return all(map(is_constant, self.numerators))
 
     def _scalars(self) -> Array:
         return self.numerators if self.bound is None else _objects(self.values())
 
     def _room_for(self, bound: int) -> Array:
         """Return the numerators in a type that holds integers up to `bound`."""
-        return self.numerators if bound < _INT64 else self.numerators.astype(object, copy=False)
+        return self.numerators if bound < INT64 else self.numerators.astype(object, copy=False)
 
     def _over(self, denominator: int) -> Column:
         if denominator == self.denominator:
@@ -204,17 +212,12 @@ class Column:
         return fmpq(int(self._room_for(self.bound * len(self)).sum()), self.denominator)
 
     def dot(self, other: Column) -> Scalar:
-        if self.bound is None or other.bound is None:
+        if not (self.is_rational and other.is_rational):
             return (self * other).total()
-        a, b = self.numerators, other.numerators
-        if len(a) < _FEW or object in (a.dtype, b.dtype):
-            result = sum(map(int.__mul__, a.tolist(), b.tolist()))
+        if self.size <= FEW or object in (self.numerators.dtype, other.numerators.dtype):
+            result = sum(map(operator.mul, self.listed(), other.listed()))
         else:
-            width = (62 - len(a).bit_length()) // 2
-            limbs = list(_limbs(b, other.bound, width))
-            result = sum(
-                int(x @ y) << (i + j) for i, x in _limbs(a, self.bound, width) for j, y in limbs
-            )
+            result = long_dot(self.numerators, self.bound or 0, other.numerators, other.bound or 0)
         return fmpq(result, self.denominator * other.denominator)
 
     def largest(self) -> Scalar:
@@ -269,47 +272,45 @@ class Column:
 
     def reduced(self, is_sorted: bool = False) -> Column:
         """Return the column in lowest terms, with an exact bound and the narrowest type."""
-        if self.bound is None:
+        if not self.is_rational:
             return Column.of(self.values())
+        if self.size <= FEW:
+            return Column.over(self.listed(), self.denominator)
         numerators = self.numerators
-        sample = numerators[:_FEW].tolist()
-        if len(numerators) <= _FEW:
-            return Column.over(sample, self.denominator)
-        common = _gcd(self.denominator, sample)
+        common = gcd(self.denominator, numerators[:FEW].tolist())
         if common > 1:
             common = math.gcd(common, int(np.gcd.reduce(numerators)))
         extremes = numerators[[0, -1]] if is_sorted else numerators
         bound = max(int(extremes.max()), -int(extremes.min()))
         if common > 1 and bound:
             numerators, bound = numerators // common, bound // common
-        if bound < _INT64:
+        if bound < INT64:
             numerators = numerators.astype(np.int64, copy=False)
         return Column(numerators, self.denominator // common, bound)
 
 
+class _Short(Column):
+    """A few rationals. They stay in a list until an array is needed, which often it never is."""
+
+    is_rational = True
+
+    def __init__(self, numerators: list[int], denominator: int) -> None:
+        self._listed, self.denominator, self.size = numerators, denominator, len(numerators)
+
+    @cached_property
+    def numerators(self) -> Array:  # type: ignore[override]
+        return packed(self._listed, self.bound or 0)
+
+    @cached_property
+    def bound(self) -> int | None:  # type: ignore[override]
+        return max(map(abs, self._listed), default=0)
+
+    def __getitem__(self, place: int) -> Scalar:
+        return fmpq(self._listed[place], self.denominator)
+
+    def listed(self) -> list[Any]:
+        return self._listed
+
+
 def _objects(values: Sequence[Scalar]) -> Array:
     return np.fromiter(values, object, len(values))
-
-
-def _gcd(first: int, others: Iterable[int]) -> int:
-    if first.bit_length() <= SHORT_BITS:
-        return math.gcd(first, *others)
-    return int(reduce(fmpz.gcd, others, fmpz(first)))  # Python's takes quadratic time.
-
-
-def _shared(denominators: Iterable[int], count: int) -> int | None:
-    shared, longest = 1, 0
-    for denominator in denominators:
-        shared *= denominator // _gcd(denominator, [shared])
-        longest = max(longest, denominator.bit_length())
-        if (shared.bit_length() - 2 * longest) * count > _MOST_SHARED_BITS:
-            return None
-    return shared
-
-
-def _limbs(numerators: Array, bound: int, width: int) -> Iterable[tuple[int, Array]]:
-    """Split into digits of `width` bits, so that dot products of digits fit in int64."""
-    top = max(bound.bit_length() - 1, 0) // width * width
-    for shift in range(0, top, width):
-        yield shift, (numerators >> shift) & ((1 << width) - 1)
-    yield top, numerators >> top if top else numerators

@@ -1,18 +1,15 @@
 """Applying an operator to a user's estimate."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 from exactrl.distributions import Law
 from exactrl.distributions.mixtures import explicit
-from exactrl.errors import ExactRLError, ModelError
+from exactrl.errors import ExactRLError
 from exactrl.mdp import MDP
 from exactrl.mdp.estimates import estimate_entries
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import Reader, Table, by_cases, quoted
-from exactrl.operators.interpreter import interpret
 from exactrl.operators.readings.dynamics import Dynamics, ModelReading
 from exactrl.operators.readings.on_laws import LawReading, held, released
 from exactrl.operators.readings.on_values import ValueReading
@@ -22,8 +19,9 @@ from exactrl.operators.terms.extensions import needs_actions
 
 @by_cases
 def apply(
-    operator: Operator, mdp: MDP, estimate: Any, policy: PolicyLike, by_action: bool
+    operator: Operator, times: int, mdp: MDP, estimate: Any, policy: PolicyLike, by_action: bool
 ) -> Table:
+    repeated = operator if times == 1 else operator._repeated(times)
     require_mdp(mdp)
     given, keyed_by_action = estimate_entries(mdp, estimate)
     if not keyed_by_action and needs_actions(operator, mdp):
@@ -39,17 +37,7 @@ def apply(
         except ExactRLError as error:
             raise error.at(f"the estimate at {quoted(key)}") from None
     by_action = by_action or keyed_by_action
-    with finite_depth():
-        field = interpret(operator, reading, reading.field_of(entries))
-        results = reading.entries(field, dynamics.pairs if by_action else dynamics.places)
+    results = reading.applied(repeated, entries, dynamics.pairs if by_action else None)
     if are_laws:
         results = list(map(released, results))
     return mdp.by_action(results) if by_action else mdp.by_state(results)
-
-
-@contextmanager
-def finite_depth() -> Iterator[None]:
-    try:
-        yield
-    except RecursionError:
-        raise ModelError("the operator is nested too deeply; does a step return itself?") from None

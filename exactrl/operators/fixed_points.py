@@ -14,10 +14,8 @@ from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import NOUGHT, Table, by_cases, reciprocal, total
-from exactrl.operators.application import finite_depth
 from exactrl.operators.equations import Value
 from exactrl.operators.equations.systems import System
-from exactrl.operators.interpreter import interpret
 from exactrl.operators.readings.dynamics import Dynamics
 from exactrl.operators.readings.on_atoms import AtomReading
 from exactrl.operators.readings.on_laws import LawReading, held, released
@@ -58,29 +56,23 @@ def fixed_point(
     dynamics = Dynamics(mdp, policy, by_action)
     # This makes a case of gamma = 1, where a cancelled pole could hide other fixed points.
     is_discounted = mdp.discount < 1
-    with finite_depth():
-        found = survey(operator, dynamics)
-        try:
-            if found.takes_means or found.projections.keys() - {Clip}:
-                results: Sequence[Any] = _laws(operator, found)
-            elif (
-                isinstance(operator, Optimality)
-                and is_discounted
-                and isinstance(mdp.discount, fmpq)
-            ):
-                # The same equations, which policy iteration solves ten times as fast.
-                return optimal(mdp).action_value if by_action else optimal(mdp).value
-            else:
-                results = _fixed_values(operator, found)
-        except Undefined:
-            hint = ". For the best total reward, call optimal(mdp)." * isinstance(
-                operator, Optimality
-            )
-            raise Undefined(
-                f"{operator!r} has no fixed point on this MDP, or more than one{hint}"
-            ) from None
-        except (Undecided, NoClosedForm) as error:
-            raise error.at(f"the fixed point of {operator!r}") from None
+    found = survey(operator, dynamics)
+    is_optimality = isinstance(operator, Optimality)
+    try:
+        if found.takes_means or found.projections.keys() - {Clip}:
+            results: Sequence[Any] = _laws(operator, found)
+        elif is_optimality and is_discounted and isinstance(mdp.discount, fmpq):
+            # The same equations, which policy iteration solves ten times as fast.
+            return optimal(mdp).action_value if by_action else optimal(mdp).value
+        else:
+            results = _fixed_values(operator, found)
+    except Undefined:
+        hint = ". For the best total reward, call optimal(mdp)." if is_optimality else ""
+        raise Undefined(
+            f"{operator!r} has no fixed point on this MDP, or more than one{hint}"
+        ) from None
+    except (Undecided, NoClosedForm) as error:
+        raise error.at(f"the fixed point of {operator!r}") from None
     return mdp.by_action(results) if by_action else mdp.by_state(results)
 
 
@@ -95,8 +87,8 @@ def _undamped(operator: Operator) -> Operator:
 
 
 def _values(operator: Operator, reading: ValueReading) -> list[Any]:
-    solution = reading.fix(lambda values: interpret(operator, reading, values))
-    return reading.entries(solution, reading.dynamics.places)
+    count = len(reading.dynamics.places)
+    return list(reading.solved(count, lambda values: reading.applied(operator, values)))
 
 
 def _fixed_values(operator: Operator, found: Survey) -> Sequence[Any]:
@@ -107,8 +99,7 @@ def _fixed_values(operator: Operator, found: Survey) -> Sequence[Any]:
     except NoClosedForm:
         if (repeated := _until_forgotten(operator, found)) is None:
             raise
-    reading = ValueReading(dynamics)
-    return reading.entries(interpret(repeated, reading, lambda place: NOUGHT), dynamics.places)
+    return ValueReading(dynamics).applied(repeated, [NOUGHT] * len(dynamics.places))
 
 
 def _laws(operator: Operator, found: Survey) -> list[Explicit]:
@@ -124,7 +115,7 @@ def _until_forgotten(operator: Operator, found: Survey) -> Operator | None:
     """Where episodes are short, a few backups leave nothing of the first estimate."""
     reach, before, times = found.reach, None, 1
     while any(reach) and reach != before:
-        reach, before, times = found.after(operator, reach), reach, times + 1
+        reach, before, times = found.applied(operator, reach), reach, times + 1
     return None if any(reach) else operator._repeated(times)
 
 
@@ -149,12 +140,11 @@ def _solved(operator: Operator, found: Survey) -> list[Explicit]:
 
 def _in_pieces(operator: Operator, reading: PieceReading, start: Sequence[Any]) -> list[Explicit]:
     """Back up until the result is the estimate, in the same unknowns. Then solve for them."""
-    places = reading.dynamics.places
     laws = list(map(reading.constant, start))
     # One backup finds the form of the result, and the next the numbers of its unknowns.
     for _ in range(4):
         reading.system, estimate = System(), laws
-        laws = reading.entries(interpret(operator, reading, reading.field_of(estimate)), places)
+        laws = reading.applied(operator, estimate)
         if laws == estimate:
             solution = reading.system.solution()
             return [reading.law(x, solution) for x in laws]
@@ -169,9 +159,7 @@ def _unprojected_means(operator: Operator, dynamics: Dynamics) -> list[Any]:
 
 
 def _applied(operator: Operator, dynamics: Dynamics, laws: Sequence[Explicit]) -> list[Explicit]:
-    reading = LawReading(dynamics)
-    image = interpret(operator, reading, reading.field_of(list(map(held, laws))))
-    return list(map(released, reading.entries(image, dynamics.places)))
+    return list(map(released, LawReading(dynamics).applied(operator, list(map(held, laws)))))
 
 
 class _Unprojected(ValueReading):

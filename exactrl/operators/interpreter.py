@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from functools import cache
 from typing import Any, Generic, TypeVar
 
 from exactrl.distributions import InfiniteLaw
@@ -12,6 +11,7 @@ from exactrl.distributions.finite.projections import Projection
 from exactrl.errors import ModelError, NoClosedForm
 from exactrl.numbers import Scalar, quoted
 from exactrl.operators.terms import (
+    HERE,
     Affine,
     Again,
     Best,
@@ -27,7 +27,6 @@ from exactrl.operators.terms import (
     Operator,
     Step,
     Then,
-    is_a_return,
 )
 from exactrl.operators.terms.extensions import Extension
 from exactrl.operators.terms.ties import Ties
@@ -35,6 +34,22 @@ from exactrl.operators.terms.ties import Ties
 T = TypeVar("T")
 # What a term means at each place. The reading chooses the places: states, usually.
 Field = Callable[[Any], T]
+
+
+class _Memory(dict[Any, T]):
+    __slots__ = ("field",)
+    field: Field[T]
+
+    def __missing__(self, place: Any) -> T:
+        result = self[place] = self.field(place)
+        return result
+
+
+def remembered(field: Field[T]) -> Field[T]:
+    """Work each place out once. Setting up `functools.cache` takes longer than a small step."""
+    memory: _Memory[T] = _Memory()
+    memory.field = field
+    return memory.__getitem__
 
 
 class Reading(ABC, Generic[T]):
@@ -89,9 +104,13 @@ def interpret(
     """Return the result of the term on the estimate, in the given reading."""
 
     def meaning(part: Operator) -> Field[T]:
-        return interpret(part, reading, estimate, again)
+        return estimate if part is HERE else interpret(part, reading, estimate, again)
 
+    while isinstance(term, Named):
+        term = term.definition
     match term:
+        case Step():
+            return reading.step(term.callback, meaning)
         case Affine(shift, scale, inner):
             scaled = meaning(inner)
             return lambda place: reading.affine(shift, scale, scaled(place))
@@ -100,10 +119,6 @@ def interpret(
         case Const(value):
             constant = reading.constant(value)
             return lambda place: constant
-        case Named(_, definition):
-            return meaning(definition)
-        case Step(callback):
-            return reading.step(callback, meaning)
         case Mix(parts):
             fields = [(weight, meaning(part)) for weight, part in parts]
             return lambda place: reading.mix([(weight, field(place)) for weight, field in fields])
@@ -114,8 +129,8 @@ def interpret(
             plain = meaning(inner)
             return lambda place: reading.noisy(law, plain(place))
         case Map(projection, inner):
-            whole, stays_zero = meaning(inner), is_a_return(inner)
-            return cache(
+            whole, stays_zero = meaning(inner), _is_a_return(inner)
+            return remembered(
                 lambda place: (
                     whole(place)
                     if stays_zero and reading.has_ended(place)
@@ -141,3 +156,14 @@ def interpret(
         case Again() if again is not None:
             return again
     raise ModelError(f"{quoted(term)} is not a term that can stand here")
+
+
+def _is_a_return(term: Operator) -> bool:
+    """Return whether the term stands for a return still to come, which is 0 after the end."""
+    if isinstance(term, Mean | Map | Best):
+        return _is_a_return(term.inner)
+    if isinstance(term, Mix):
+        return all(_is_a_return(part) for _, part in term.parts)
+    if isinstance(term, Then):
+        return _is_a_return(term.stages[-1])
+    return not isinstance(term, Affine | Noisy | Const)

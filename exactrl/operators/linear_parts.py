@@ -4,9 +4,7 @@ from exactrl.distributions.finite.projections import Quantile
 from exactrl.errors import NoClosedForm
 from exactrl.linear import Matrix
 from exactrl.numbers import ONE, vanishes
-from exactrl.operators.application import finite_depth
 from exactrl.operators.equations import Value, as_combination, unknowns
-from exactrl.operators.interpreter import interpret
 from exactrl.operators.readings.dynamics import Dynamics
 from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.readings.surveys import survey
@@ -22,10 +20,7 @@ def linear_part(operator: Operator, dynamics: Dynamics) -> Matrix:
         raise NoClosedForm("a maximum or a clipped value is not affine")
 
     def image(values: list[Value]) -> list[Value]:
-        reading = ValueReading(dynamics)
-        with finite_depth():
-            field = interpret(operator, reading, reading.field_of(values))
-            return reading.entries(field, dynamics.places)
+        return ValueReading(dynamics).applied(operator, values)
 
     if not found.recurs:
         rows = [as_combination(x).coefficients for x in image([*unknowns(0, size)])]

@@ -24,7 +24,7 @@ from exactrl.operators.terms.transitions import Transition
 
 
 def _backup(t: Transition, G: Operator) -> Operator:
-    return t.reward + t.gamma * G  # type: ignore[no-any-return]
+    return G * t.gamma + t.reward  # With G on the left, Python asks no number first.
 
 
 def _backup_unless_loop(t: Transition, G: Operator) -> object:

@@ -111,7 +111,7 @@ class Distribution(Law):
 
     def _moment(self, order: int) -> Scalar:
         atoms, weights = self._masses
-        return (atoms ** fmpq(order)).dot(weights)
+        return (atoms if order == 1 else atoms ** fmpq(order)).dot(weights)
 
     def _cdf(self, z: Scalar, width: fmpq | None) -> Scalar:
         atoms, weights = self._masses

@@ -8,10 +8,9 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
-from exactrl.numbers.column import Array
+from exactrl.numbers.column import FEW, Array
 from exactrl.size_limits import require_within
 
-_FEW_ATOMS = 100
 _ZERO, _UNIT = Column.of([NOUGHT]), Column.of([ONE])
 
 
@@ -30,11 +29,17 @@ ORIGIN = Masses(_ZERO, _UNIT)
 
 
 def point(x: Scalar) -> Masses:
-    return Masses(Column.of([x]), _UNIT)
+    atom = Column.of_list([int(x.p)], int(x.q)) if type(x) is fmpq else Column.of([x])
+    return Masses(atom, _UNIT)
 
 
 def merged(atoms: Column, weights: Column) -> Masses:
     """Add up the weights of equal atoms, and drop those that come to nothing."""
+    if atoms.size <= FEW and atoms.is_rational and weights.is_rational:
+        pooled: dict[int, int] = {}
+        for x, p in zip(atoms.listed(), weights.listed(), strict=True):
+            pooled[x] = pooled.get(x, 0) + p
+        return _of_pool(pooled, atoms.denominator, weights.denominator)
     order, starts = atoms.runs()
     weights = weights.take(order)
     if len(starts) < len(order):
@@ -55,34 +60,45 @@ class Image(NamedTuple):
 
 def mixed(parts: Sequence[tuple[Scalar, Image]]) -> Masses:
     """Return the sum of weight * image over the parts."""
-    size = sum([len(image.law.atoms.numerators) for _, image in parts])
+    size = 0
+    for _, image in parts:
+        size += image.law.atoms.size
     require_within("atoms", size, "a mixture")
-    if size <= _FEW_ATOMS and (pooled := _mixed_in_a_dict(parts)):
+    if size <= FEW and (pooled := _mixed_in_a_dict(parts)):
         return pooled
     atoms = Column.joined([law.atoms.affine(shift, scale) for _, (law, shift, scale) in parts])
     return merged(atoms, Column.joined([image.law.weights.affine(NOUGHT, w) for w, image in parts]))
 
 
 def _mixed_in_a_dict(parts: Sequence[tuple[Scalar, Image]]) -> Masses | None:
-    """Mix a few rational atoms, where each call to NumPy would cost more than all the sums."""
-    rows, below, whole = [], 1, 1
+    """Mix a few atoms as integers over two common denominators, if all is rational."""
+    rows, atom_unit, weight_unit = [], 1, 1
     for w, ((atoms, weights), shift, scale) in parts:
-        if not (isinstance(w, fmpq) and isinstance(shift, fmpq) and isinstance(scale, fmpq)):
+        if not (type(w) is fmpq and type(shift) is fmpq and type(scale) is fmpq):
             return None
-        if atoms.bound is None or weights.bound is None:
+        if not (atoms.is_rational and weights.is_rational):
             return None
-        if w:
-            units = int(shift.q), int(scale.q) * atoms.denominator, int(w.q) * weights.denominator
-            below, whole = lcm(below, units[0], units[1]), lcm(whole, units[2])
-            rows.append((int(shift.p), int(scale.p), int(w.p), units, atoms, weights))
+        below_shift, below_atoms = int(shift.q), int(scale.q) * atoms.denominator
+        below_weights = int(w.q) * weights.denominator
+        atom_unit = lcm(atom_unit, below_shift, below_atoms)
+        weight_unit = lcm(weight_unit, below_weights)
+        rows.append((shift, scale, w, below_shift, below_atoms, below_weights, atoms, weights))
     pooled: dict[int, int] = {}
-    for a, b, c, units, atoms, weights in rows:
-        a, b, c = a * (below // units[0]), b * (below // units[1]), c * (whole // units[2])
-        for x, p in zip(atoms.numerators.tolist(), weights.numerators.tolist(), strict=True):
-            atom = a + b * x
-            pooled[atom] = pooled.get(atom, 0) + c * p
-    order = sorted(pooled)
-    return Masses(Column.over(order, below), Column.over([pooled[x] for x in order], whole))
+    for shift, scale, w, below_shift, below_atoms, below_weights, atoms, weights in rows:
+        offset = int(shift.p) * (atom_unit // below_shift)
+        slope = int(scale.p) * (atom_unit // below_atoms)
+        share = int(w.p) * (weight_unit // below_weights)
+        masses = weights.listed()
+        for i, x in enumerate(atoms.listed()):
+            atom = offset + slope * x
+            pooled[atom] = pooled.get(atom, 0) + share * masses[i]
+    return _of_pool(pooled, atom_unit, weight_unit)
+
+
+def _of_pool(pooled: dict[int, int], atom_unit: int, weight_unit: int) -> Masses:
+    atoms = sorted(filter(pooled.get, pooled))  # Only those whose weight is not zero.
+    weights = [pooled[x] for x in atoms]
+    return Masses(Column.over(atoms, atom_unit), Column.over(weights, weight_unit))
 
 
 def difference(first: Masses, second: Masses) -> Masses:

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from typing import NamedTuple
 
 from exactrl.distributions.draws import Cut, Draw, law_drawn
-from exactrl.errors import NoClosedForm
+from exactrl.errors import ModelError, NoClosedForm
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
-from exactrl.mdp.outcomes import ENDED, Outcome
+from exactrl.mdp.outcomes import ENDED
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
 from exactrl.numbers import NOUGHT, ONE, Scalar
-from exactrl.operators.interpreter import Field, Reading, T
-from exactrl.operators.terms import Callback, Operator, takes_no_step
+from exactrl.operators.interpreter import Field, Reading, T, interpret, remembered
+from exactrl.operators.terms import Affine, Callback, Operator
 from exactrl.operators.terms.ties import Ties
 from exactrl.operators.terms.transitions import Transition, branch
 from exactrl.size_limits import require_within
@@ -29,92 +28,89 @@ class Drawing(NamedTuple):
     """A transition whose reward has an infinite law, and the term that each reward gives."""
 
     draw: Draw
-    term_for: Callable[[Scalar], Operator]
+    callback: Callback
+    transition: Transition
     # The term for the draw itself, unless the callback compares it.
     term: Operator | None
+
+    def term_for(self, reward: Scalar) -> Operator:
+        return branch(self.callback, self.transition.paying(reward))
 
 
 # The probability of a transition, the term that it gives, and the state that it reaches.
 Branch = tuple[Scalar, Operator | Drawing, int]
-Terms = dict[Hashable, Operator | Drawing]
+# A callback, kept so that its id is not used again; its branches; and the terms that they share.
+_Memory = tuple[Callback, dict[Place, list[Branch]], dict[Hashable, Operator | Drawing]]
 
 
 class Dynamics:
-    """An MDP with a policy. It remembers what each callback gave for each transition."""
+    """An MDP with a policy. It remembers what each callback gave for each transition.
+
+    A callback may read what its owner later changes, so each call of the library makes its own.
+    """
 
     def __init__(self, mdp: MDP, policy: PolicyLike = None, keyed_by_action: bool = False) -> None:
         require_mdp(mdp)
         self.mdp, self.keyed_by_action = mdp, keyed_by_action
-        self._given = None if policy is None else read_policy(mdp, policy)
-        self._memory: dict[int, tuple[Callback, Callable[[Place], list[Branch]]]] = {}
+        # Where an estimate has its entries.
+        self.places: Sequence[Place] = self.pairs if keyed_by_action else range(len(mdp.states))
+        self._policy = None if policy is None else read_policy(mdp, policy)
+        self._steps: dict[int, _Memory] = {}
 
-    @cached_property
+    @property
     def policy(self) -> list[Weights]:
         # A first step by a given action needs no policy, so a missing one is an error only here.
-        return self._given or read_policy(self.mdp, None)
+        if self._policy is None:
+            self._policy = read_policy(self.mdp, None)
+        return self._policy
 
     @cached_property
     def pairs(self) -> list[Place]:
         return [(x, a) for x, choices in enumerate(self.mdp.choices) for a in range(len(choices))]
 
-    @cached_property
-    def places(self) -> Sequence[Place]:
-        """Where an estimate has its entries."""
-        return self.pairs if self.keyed_by_action else range(len(self.mdp.states))
-
-    def branches(self, callback: Callback) -> Callable[[Place], list[Branch]]:
-        """Return the function that lists the branches of a step from each place."""
-        if id(callback) not in self._memory:
-            terms: Terms = {}
-            known: dict[Place, list[Branch]] = {}
-
-            def listing(place: Place) -> list[Branch]:
-                if place not in known:
-                    known[place] = self._branches(callback, place, terms)
-                return known[place]
-
-            self._memory[id(callback)] = callback, listing
-        return self._memory[id(callback)][1]
-
-    def _branches(self, callback: Callback, place: Place, terms: Terms) -> list[Branch]:
+    def branches(self, callback: Callback, place: Place) -> list[Branch]:
+        """Return the branches of a step from a place."""
+        if (memory := self._steps.get(id(callback))) is None:
+            memory = self._steps[id(callback)] = callback, {}, {}
+        _, known, terms = memory
+        if place in known:
+            return known[place]
+        mdp, branches = self.mdp, []
         x = place if isinstance(place, int) else place[0]
         weights: Weights = self.policy[x] if isinstance(place, int) else [(place[1], ONE)]
-        return [
-            (weight * outcome.probability, self._term(callback, x, a, outcome, terms), outcome[1])
-            for a, weight in weights
-            for outcome in self.mdp.choices[x][a].outcomes
-        ]
+        for a, weight in weights:
+            action, outcomes = mdp.choices[x][a]
+            for p, y, reward in outcomes:
+                likeness = id(reward), y == x, y == ENDED
+                if (term := terms.get(likeness)) is None:
+                    names = mdp.states[x], action, mdp.state_at(y)
+                    transition = Transition(reward, mdp.discount, y == x, y == ENDED, names)
+                    term, is_shared = _term(callback, transition)
+                    if is_shared:
+                        terms[likeness] = term
+                branches.append((p if weight is ONE else weight * p, term, y))
+        known[place] = branches
+        return branches
 
-    def _term(
-        self, callback: Callback, x: int, a: int, outcome: Outcome, terms: Terms
-    ) -> Operator | Drawing:
-        _, y, reward = outcome
-        likeness = (id(reward), y == x, y == ENDED)
-        if (term := terms.get(likeness)) is not None:
-            return term
-        mdp = self.mdp
-        names = (mdp.states[x], mdp.choices[x][a].action, mdp.state_at(y))
-        transitions: list[Transition] = []
 
-        def term_for(paid: Scalar) -> Operator:
-            transitions[:] = [Transition(paid, mdp.discount, y == x, y == ENDED, names)]
-            return branch(callback, transitions[0])
-
-        if (law := law_drawn(reward)) is None:
-            term = plain = term_for(reward)
-        else:
-            # A step inside this one may meet the same outcome, and it must draw afresh.
-            term = Drawing(draw := Draw(law), term_for, None)
-            with suppress(Cut):
-                with draw.watched():
-                    plain = term_for(draw.value)
-                term = Drawing(draw, term_for, plain)
-            if term.term is None:
-                return term
-        # A callback inside the term could still read this transition's names later.
-        if not transitions[0].names_were_read and takes_no_step(plain):
-            terms[likeness] = term
-        return term
+def _term(callback: Callback, transition: Transition) -> tuple[Operator | Drawing, bool]:
+    """Return what the callback gives, and whether that serves transitions with other names too."""
+    term: Operator | Drawing
+    if (law := law_drawn(transition.reward.scalar)) is None:
+        term = plain = branch(callback, transition)
+    else:
+        # A step inside this one may meet the same outcome, and it must draw afresh.
+        draw = Draw(law)
+        transition = transition.paying(draw.value)
+        term = Drawing(draw, callback, transition, None)
+        try:
+            with draw.watched():
+                plain = branch(callback, transition)
+        except Cut:
+            return term, False
+        term = term._replace(term=plain)
+    # A callback inside the term could still read this transition's names later.
+    return term, not transition.names_were_read and plain._takes_no_step
 
 
 class ModelReading(Reading[T]):
@@ -125,23 +121,28 @@ class ModelReading(Reading[T]):
         self.open_draws: list[Draw] = []
 
     def step(self, callback: Callback, follow: Callable[[Operator], Field[T]]) -> Field[T]:
-        branches = self.dynamics.branches(callback)
         fields: dict[int, Field[T]] = {}
         results: dict[Place, T] = {}
 
         def at(place: Place) -> T:
+            if place in results:
+                return results[place]
             if place == ENDED:
                 return self.constant(NOUGHT)
-            if place not in results:
-                parts = []
-                for probability, term, successor in branches(place):
-                    if id(term) not in fields:
-                        fields[id(term)] = (
-                            self._drawn(term, follow) if isinstance(term, Drawing) else follow(term)
-                        )
-                    parts.append((probability, fields[id(term)](successor)))
-                results[place] = self.mix(parts)
-            return results[place]
+            parts = []
+            for probability, term, successor in self.dynamics.branches(callback, place):
+                # Most terms are shifts of one other, which is then interpreted only once.
+                inner = term.inner if type(term) is Affine else term
+                if (field := fields.get(id(inner))) is None:
+                    field = fields[id(inner)] = (
+                        self._drawn(inner, follow) if isinstance(inner, Drawing) else follow(inner)
+                    )
+                x = field(successor)
+                if type(term) is Affine:
+                    x = self.affine(term.shift, term.scale, x)
+                parts.append((probability, x))
+            result = results[place] = self.mix(parts)
+            return result
 
         return at
 
@@ -160,7 +161,6 @@ class ModelReading(Reading[T]):
                 self.open_draws.pop()
             return self.averaged(reward, x)
 
-        @cache
         def at(place: Place) -> T:
             parts = []
             waiting: list[tuple[Scalar, Draw | Scalar]] = [(ONE, drawing.draw)]
@@ -174,7 +174,7 @@ class ModelReading(Reading[T]):
                     require_within("cases", len(waiting) // 2, "a step that compares its reward")
             return parts[0][1] if len(parts) == 1 else self.mix(parts)
 
-        return at
+        return remembered(at)
 
     def averaged(self, draw: Draw, x: T) -> T:
         """Return the mixture of x over the values of a draw that it may depend on."""
@@ -188,17 +188,28 @@ class ModelReading(Reading[T]):
         """Return the best of a state's options, which are in the order of its actions."""
 
     def best(self, field: Field[T], ties: Ties) -> Field[T]:
-        @cache
         def at(place: Place) -> T:
             if isinstance(place, tuple) or place == ENDED:
                 return field(place)
             options = [field((place, a)) for a in range(len(self.dynamics.mdp.choices[place]))]
             return self.choose(place, options, ties) if len(options) > 1 else options[0]
 
-        return at
+        return remembered(at)
 
     def entries(self, field: Field[T], places: Sequence[Place]) -> list[T]:
-        return [field(place) for place in places]
+        return list(map(field, places))
+
+    def applied(
+        self, term: Operator, estimate: Sequence[T], places: Sequence[Place] | None = None
+    ) -> list[T]:
+        """Return the term's result on an estimate, by default at the estimate's own places."""
+        try:
+            field = interpret(term, self, self.field_of(estimate))
+            return self.entries(field, places or self.dynamics.places)
+        except RecursionError:
+            raise ModelError(
+                "the operator is nested too deeply; does a step return itself?"
+            ) from None
 
     def as_estimate(self, field: Field[T]) -> Field[T]:
         return self.field_of(self.entries(field, self.dynamics.places))
@@ -206,15 +217,17 @@ class ModelReading(Reading[T]):
     def field_of(self, entries: Sequence[T]) -> Field[T]:
         """Return the estimate with these entries, in the order of `dynamics.places`."""
         table = dict(zip(self.dynamics.places, entries, strict=True))
-        table[ENDED] = self.constant(NOUGHT)
 
         def at(place: Place) -> T:
             if place in table:
                 return table[place]
             if isinstance(place, tuple):
                 return table[place[0]]
-            weights = self.dynamics.policy[place]
-            table[place] = self.mix([(weight, table[place, a]) for a, weight in weights])
+            if place == ENDED:
+                table[place] = self.constant(NOUGHT)
+            else:
+                weights = self.dynamics.policy[place]
+                table[place] = self.mix([(weight, table[place, a]) for a, weight in weights])
             return table[place]
 
         return at

@@ -41,9 +41,10 @@ def held(law: Explicit) -> Held:
 
 
 def released(x: Held) -> Explicit:
-    if isinstance(x, Image):
-        return Distribution.of(_moved(x))
-    return x.law if x.shift is NOUGHT and x.scale is ONE else mixed_images([(ONE, *x)])
+    law = _unmoved(x)
+    if x.shift is NOUGHT and x.scale is ONE:
+        return law
+    return mixed_images([(ONE, law, x.shift, x.scale)])
 
 
 class LawReading(ModelReading[Held]):
@@ -58,15 +59,16 @@ class LawReading(ModelReading[Held]):
     def affine(self, shift: Scalar, scale: Scalar, x: Held) -> Held:
         if vanishes(scale):
             return self.constant(shift)
-        if isinstance(x, Image):
-            return Image(x.law, shift + scale * x.shift, scale * x.scale)
-        return Spread(x.law, shift + scale * x.shift, scale * x.scale)
+        law, own_shift, own_scale = x
+        if own_shift is not NOUGHT or own_scale is not ONE:
+            shift, scale = shift + scale * own_shift, scale * own_scale
+        return Image(law, shift, scale) if isinstance(law, Masses) else Spread(law, shift, scale)
 
     def mix(self, parts: Sequence[tuple[Scalar, Held]]) -> Held:
-        finite = [(weight, x) for weight, x in parts if isinstance(x, Image)]
-        if len(finite) == len(parts):
-            return Image(masses.mixed(finite))
-        return held(mixed_images([(w, _unmoved(x), x.shift, x.scale) for w, x in parts]))
+        for _, part in parts:
+            if type(part) is Spread:
+                return held(mixed_images([(w, _unmoved(x), x.shift, x.scale) for w, x in parts]))
+        return Image(masses.mixed(cast("Sequence[tuple[Scalar, Image]]", parts)))
 
     def noisy(self, law: InfiniteLaw, x: Held) -> Held:
         return _summed(lambda: independent_sum(law, released(x)))
@@ -102,9 +104,11 @@ class LawReading(ModelReading[Held]):
         laws, atoms = [], 0
         for place in places:
             x = field(place)
-            laws.append(x := Image(_moved(x)) if isinstance(x, Image) else held(released(x)))
+            if x.shift is not NOUGHT or x.scale is not ONE:
+                x = held(released(x))
+            laws.append(x)
             if isinstance(x, Image):
-                atoms += len(x.law.atoms)
+                atoms += x.law.atoms.size
             else:
                 atoms += terms.size(terms_of(x.law))
                 self._may_count_ahead = False
@@ -168,7 +172,3 @@ def _mean(x: Held) -> Scalar:
     if isinstance(x, Spread):
         return x.shift + x.scale * finite_mean(x.law, "a greedy choice, or G.mean(),")
     return x.shift + x.scale * x.law.atoms.dot(x.law.weights)
-
-
-def _moved(x: Image) -> Masses:
-    return x.law if x.shift is NOUGHT and x.scale is ONE else masses.mixed([(ONE, x)])

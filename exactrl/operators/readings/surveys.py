@@ -7,8 +7,7 @@ from exactrl.distributions import InfiniteLaw
 from exactrl.distributions.draws import Draw
 from exactrl.distributions.finite.projections import Clip, Projection
 from exactrl.numbers import Scalar, vanishes
-from exactrl.operators.application import finite_depth
-from exactrl.operators.interpreter import Field, interpret
+from exactrl.operators.interpreter import Field
 from exactrl.operators.readings.dynamics import Dynamics, ModelReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.ties import Ties
@@ -73,13 +72,9 @@ class Survey(ModelReading[Reach]):
             before, current = current, self.entries(body(self.field_of(current)), places)
         return self.field_of(current)
 
-    def after(self, operator: Operator, reach: Sequence[Reach]) -> list[Reach]:
-        return self.entries(interpret(operator, self, self.field_of(reach)), self.dynamics.places)
-
 
 def survey(operator: Operator, dynamics: Dynamics) -> Survey:
     """Follow the operator from every place. That raises an error if it lacks a policy."""
     found = Survey(dynamics)
-    with finite_depth():
-        found.reach = found.after(operator, [Reach.ATOMS] * len(dynamics.places))
+    found.reach = found.applied(operator, [Reach.ATOMS] * len(dynamics.places))
     return found

@@ -1,31 +1,32 @@
 """Operators as terms. A term says what an operator is; `interpret` says what it does."""
 
 from exactrl.operators.terms.algebra import (
-    AGAIN,
     HERE,
     Affine,
-    Again,
-    Best,
-    Callback,
     Const,
-    Fix,
     Here,
-    Map,
     Mean,
     Mix,
-    Named,
     Noisy,
     Operator,
-    Step,
     Then,
-    best,
-    is_a_return,
+    Unary,
     mix,
     require_operator,
+)
+from exactrl.operators.terms.steps import (
+    AGAIN,
+    Again,
+    Best,
+    Fix,
+    Map,
+    Named,
+    Step,
+    best,
     step,
-    takes_no_step,
     ties_text,
 )
+from exactrl.operators.terms.transitions import Callback
 
 __all__ = [
     "AGAIN",
@@ -45,11 +46,10 @@ __all__ = [
     "Operator",
     "Step",
     "Then",
+    "Unary",
     "best",
-    "is_a_return",
     "mix",
     "require_operator",
     "step",
-    "takes_no_step",
     "ties_text",
 ]

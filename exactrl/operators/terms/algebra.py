@@ -1,4 +1,4 @@
-"""Operators as terms. A term says what an operator is; `interpret` says what it does."""
+"""What every operator can do, and the terms that arithmetic on operators makes."""
 
 from __future__ import annotations
 
@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from exactrl.distributions import InfiniteLaw, Law
 from exactrl.distributions.finite import read_weighted
-from exactrl.distributions.finite.projections import Projection
 from exactrl.distributions.mixtures import explicit
 from exactrl.errors import ModelError
 from exactrl.numbers import (
     NOUGHT,
     ONE,
+    Exact,
     HoldsNumbers,
     NumberLike,
     Reader,
@@ -29,19 +29,14 @@ from exactrl.numbers import (
     reciprocal,
     report_escape,
     report_hash,
-    require_function,
     show,
     vanishes,
 )
-from exactrl.operators.terms.ties import Ties, read_ties
 from exactrl.size_limits import require_within
 
 if TYPE_CHECKING:
     from exactrl.mdp import MDP
     from exactrl.mdp.policies import PolicyLike
-    from exactrl.operators.terms.transitions import Transition
-
-Callback = Callable[["Transition", "Operator"], Any]
 
 
 class Operator(HoldsNumbers):
@@ -51,6 +46,11 @@ class Operator(HoldsNumbers):
     """
 
     __array_ufunc__ = None  # A NumPy scalar on the left then leaves the operator to this class.
+
+    @property
+    def _takes_no_step(self) -> bool:
+        """Whether it is like G in a callback: a term with no function left in it to call."""
+        return False
 
     def apply(
         self,
@@ -76,7 +76,7 @@ class Operator(HoldsNumbers):
         """
         from exactrl.operators.application import apply
 
-        return apply(self._repeated(read_steps(times, "times")), mdp, estimate, policy, by_action)
+        return apply(self, read_steps(times, "times"), mdp, estimate, policy, by_action)
 
     def scalars(self) -> Iterator[Scalar]:
         from exactrl.operators.terms.parameters import numbers_in
@@ -126,17 +126,18 @@ class Operator(HoldsNumbers):
         return Then(_stages(first) + _stages(self))
 
     def __pow__(self, times: NumberLike) -> Operator:
-        if takes_no_step(self):
+        if self._takes_no_step:
             self._refuse()
         return self._repeated(read_steps(times, "the power of an operator"))
 
     def _repeated(self, count: int) -> Operator:
-        require_within("steps", count * len(_stages(self)), "a repeated operator")
-        return Then(_stages(self) * count) if count else HERE
+        stages = _stages(self)
+        require_within("steps", count * len(stages), "a repeated operator")
+        return Then(stages * count) if count else HERE
 
     def __eq__(self, other: object) -> bool:
         """Return whether two terms are written alike."""
-        if takes_no_step(self) and (is_operand(other) or isinstance(other, Law)):
+        if self._takes_no_step and (is_operand(other) or isinstance(other, Law)):
             self._refuse()
         if type(self) is type(other) and vars(self) == vars(other):
             return True
@@ -167,6 +168,8 @@ _NOT_AFFINE = (
 
 
 def _coefficient(value: object) -> Scalar:
+    if type(value) is Exact:
+        return value.scalar
     if isinstance(value, Operator):
         raise ModelError(_NOT_AFFINE)
     return read_number(value, "a coefficient of the estimate")
@@ -176,29 +179,37 @@ def _stages(operator: Operator) -> tuple[Operator, ...]:
     return operator.stages if isinstance(operator, Then) else (operator,)
 
 
+class Unary(Operator):
+    """A term that acts on the result of one other."""
+
+    inner: Operator
+
+    @property
+    def _takes_no_step(self) -> bool:
+        return self.inner._takes_no_step
+
+
 @dataclass(frozen=True, eq=False)
 class Here(Operator):
     """The estimate itself, at the current state."""
+
+    _takes_no_step = True
 
     def __repr__(self) -> str:
         return "G"
 
 
 @dataclass(frozen=True, eq=False)
-class Again(Operator):
-    """The result of the nearest enclosing `Fix`, at the current state."""
-
-
-@dataclass(frozen=True, eq=False)
 class Const(Operator):
     value: Scalar
+    _takes_no_step = True
 
     def __repr__(self) -> str:
         return show(self.value)
 
 
 @dataclass(frozen=True, eq=False)
-class Affine(Operator):
+class Affine(Unary):
     shift: Scalar
     scale: Scalar
     inner: Operator
@@ -211,7 +222,7 @@ class Affine(Operator):
 
 
 @dataclass(frozen=True, eq=False)
-class Noisy(Operator):
+class Noisy(Unary):
     """The inner term's result plus an independent draw from an infinite law."""
 
     law: InfiniteLaw
@@ -227,71 +238,20 @@ class Mix(Operator):
 
     parts: tuple[tuple[Scalar, Operator], ...]
 
+    @property
+    def _takes_no_step(self) -> bool:
+        return all(part._takes_no_step for _, part in self.parts)
+
     def __repr__(self) -> str:
         return f"mix([{listed(self.parts, lambda p: f'({show(p[0])}, {p[1]!r})', 'parts')}])"
 
 
 @dataclass(frozen=True, eq=False)
-class Mean(Operator):
+class Mean(Unary):
     inner: Operator
 
     def __repr__(self) -> str:
         return f"{self.inner!r}.mean()"
-
-
-@dataclass(frozen=True, eq=False)
-class Map(Operator):
-    """A projection of the inner term's result."""
-
-    projection: Projection
-    inner: Operator
-
-    def __call__(self, given: Any) -> Any:
-        """Project a distribution, each one in a mapping or a list, or a term such as G."""
-        from exactrl.operators.projected import projected
-
-        if isinstance(given, Operator):
-            return self @ given
-        return projected(self, given)
-
-    def _after(self, first: Operator) -> Operator:
-        # A projection acts where it stands: after a given action, or on a last transition.
-        if isinstance(self.inner, Here):
-            return Map(self.projection, first)
-        if isinstance(self.inner, Map) and takes_no_step(self):
-            return Map(self.projection, self.inner @ first)
-        return super()._after(first)
-
-    def __repr__(self) -> str:
-        if isinstance(self.inner, Here):
-            return repr(self.projection)
-        return f"({self.projection!r} @ {self.inner!r})"
-
-
-@dataclass(frozen=True, eq=False)
-class Best(Operator):
-    """The inner term's result after the action that gives it the greatest mean."""
-
-    inner: Operator
-    ties: Ties
-
-    def __repr__(self) -> str:
-        return f"best({self.inner!r}{ties_text(self.ties, ', ')})"
-
-
-def ties_text(ties: Ties, lead: str = "") -> str:
-    name = repr(ties) if isinstance(ties, str) else getattr(ties, "__name__", "...")
-    return "" if ties == "first" else f"{lead}ties={name}"
-
-
-@dataclass(frozen=True, eq=False)
-class Step(Operator):
-    """Take one transition, and go on with the term that the callback gives for it."""
-
-    callback: Callback
-
-    def __repr__(self) -> str:
-        return f"step({getattr(self.callback, '__name__', '...')})"
 
 
 @dataclass(frozen=True, eq=False)
@@ -300,49 +260,15 @@ class Then(Operator):
 
     stages: tuple[Operator, ...]
 
+    def distinct_stages(self) -> Iterable[Operator]:
+        """Return each stage once, though it may be repeated a million times."""
+        return dict(zip(map(id, self.stages), self.stages, strict=True)).values()
+
     def __repr__(self) -> str:
         return f"({listed(self.stages[::-1], repr, 'stages', separator=' @ ')})"
 
 
-@dataclass(frozen=True, eq=False)
-class Fix(Operator):
-    """The only Y that equals the body, where `Again` in the body stands for Y."""
-
-    body: Operator
-
-
-@dataclass(frozen=True, eq=False)
-class Named(Operator):
-    name: str
-    definition: Operator
-
-    def __repr__(self) -> str:
-        return self.name
-
-
-HERE, AGAIN = Here(), Again()
-
-
-def takes_no_step(term: Operator) -> bool:
-    if isinstance(term, Affine | Noisy | Mean | Map):
-        return takes_no_step(term.inner)
-    if isinstance(term, Best):
-        # A user's rule for ties is called later, as a step's callback is.
-        return isinstance(term.ties, str) and takes_no_step(term.inner)
-    if isinstance(term, Mix):
-        return all(takes_no_step(part) for _, part in term.parts)
-    return isinstance(term, Here | Again | Const)
-
-
-def is_a_return(term: Operator) -> bool:
-    """Return whether the term stands for a return still to come, which is 0 after the end."""
-    if isinstance(term, Mean | Map | Best):
-        return is_a_return(term.inner)
-    if isinstance(term, Mix):
-        return all(is_a_return(part) for _, part in term.parts)
-    if isinstance(term, Then):
-        return is_a_return(term.stages[-1])
-    return not isinstance(term, Affine | Noisy | Const)
+HERE = Here()
 
 
 def _drawn(given: Law, term: Callable[[Scalar], Operator]) -> Operator:
@@ -370,40 +296,6 @@ def require_operator(value: object) -> Operator:
     if not isinstance(value, Operator):
         raise ModelError(f"{quoted(value)} is not an operator; make one of a function with step()")
     return value
-
-
-def step(callback: Callback) -> Operator:
-    """Return the operator that takes one transition `t` and gives `callback(t, G)`.
-
-    `G` stands for the estimate at the next state, which is 0 once the episode has ended. The
-    callback must depend on `t` alone.
-
-    Examples:
-        >>> from exactrl import MDP
-        >>> clipped = step(lambda t, G: min(t.reward, 1) + t.gamma * G)
-        >>> clipped.apply(MDP({"x": [(1, "x", 7)]}, gamma="1/2"), 4)
-        {'x': 3}
-    """
-    require_function(callback, "a step", "t", "G")
-    return Step(callback)
-
-
-def best(term: Operator, ties: Ties = "first") -> Operator:
-    """Return the operator that gives the term's result for the action with the greatest mean.
-
-    `best(G)` is an estimate by (state, action) at its greedy action, and `best(step(...))` takes
-    the best first action. Where the action is already given, there is nothing to choose.
-
-    Ties matter only on distributions. `ties` is "first", "last", "uniform", or a function from the
-    state and {tied action: distribution} to an action or {action: probability}.
-
-    Examples:
-        >>> from exactrl import MDP
-        >>> bandit = MDP({"x": {"low": [(1, "x", 0)], "high": [(1, "x", 2)]}}, gamma="1/2")
-        >>> best(step(lambda t, G: min(t.reward, 1) + t.gamma * G)).apply(bandit, 4)
-        {'x': 3}
-    """
-    return Best(require_operator(term), read_ties(ties))
 
 
 def mix(parts: Iterable[tuple[NumberLike, Any]]) -> Operator:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from exactrl.mdp import MDP
 from exactrl.numbers import Scalar
-from exactrl.operators.terms.algebra import Affine, Best, Map, Mean, Mix, Noisy, Operator, Then
+from exactrl.operators.terms.algebra import Mix, Operator, Then, Unary
 
 if TYPE_CHECKING:
     from exactrl.operators.interpreter import Field, Reading
@@ -37,10 +37,10 @@ def needs_actions(term: Operator, mdp: MDP) -> bool:
     match term:
         case Extension():
             return term.is_by_action(mdp)
-        case Affine() | Noisy() | Mean() | Map() | Best():
+        case Unary():
             return needs_actions(term.inner, mdp)
         case Mix(parts):
             return any(needs_actions(part, mdp) for _, part in parts)
-        case Then(stages):
-            return any(needs_actions(stage, mdp) for stage in {id(s): s for s in stages}.values())
+        case Then():
+            return any(needs_actions(stage, mdp) for stage in term.distinct_stages())
     return False

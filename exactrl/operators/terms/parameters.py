@@ -7,7 +7,7 @@ from exactrl.distributions.finite.projections import Categorical, Clip, Projecti
 from exactrl.errors import ModelError
 from exactrl.numbers import Scalar
 from exactrl.operators.projected import categorical, clip
-from exactrl.operators.terms.algebra import (
+from exactrl.operators.terms import (
     Affine,
     Best,
     Const,
@@ -18,6 +18,7 @@ from exactrl.operators.terms.algebra import (
     Operator,
     Step,
     Then,
+    Unary,
     mix,
 )
 
@@ -39,10 +40,10 @@ def numbers_in(term: Operator) -> Iterator[Scalar]:
             for weight, part in parts:
                 yield weight
                 yield from part.scalars()
-        case Then(stages):
-            for stage in _distinct(stages):
+        case Then():
+            for stage in term.distinct_stages():
                 yield from stage.scalars()
-    if isinstance(term, Affine | Noisy | Mean | Map | Best):
+    if isinstance(term, Unary):
         yield from term.inner.scalars()
 
 
@@ -61,7 +62,7 @@ def with_numbers(term: Operator, function: Callable[[Scalar], Scalar]) -> Operat
         case Mix(parts):
             return mix([(function(weight), part.mapped(function)) for weight, part in parts])
         case Then(stages):
-            images = {id(stage): stage.mapped(function) for stage in _distinct(stages)}
+            images = {id(stage): stage.mapped(function) for stage in term.distinct_stages()}
             return Then(tuple(images[id(stage)] for stage in stages))
         case Step():
             raise ModelError(
@@ -69,10 +70,6 @@ def with_numbers(term: Operator, function: Callable[[Scalar], Scalar]) -> Operat
                 "step again with numbers"
             )
     return term
-
-
-def _distinct(stages: tuple[Operator, ...]) -> list[Operator]:
-    return list({id(stage): stage for stage in stages}.values())
 
 
 def _projection_with(projection: Projection, function: Callable[[Scalar], Scalar]) -> Projection:

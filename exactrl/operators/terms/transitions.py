@@ -1,10 +1,13 @@
 """The transition that a step's callback sees."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
+from typing import Any
 
 from exactrl.errors import ModelError
 from exactrl.numbers import Exact, Scalar, as_callback, report_escape
-from exactrl.operators.terms.algebra import HERE, Callback, Operator, as_operator
+from exactrl.operators.terms.algebra import HERE, Operator, as_operator
+
+Callback = Callable[["Transition", Operator], Any]
 
 
 class Transition:
@@ -32,6 +35,10 @@ class Transition:
         self.self_loop, self.terminal = self_loop, terminal
         self._names = names
         self.names_were_read = False
+
+    def paying(self, reward: Scalar) -> "Transition":
+        """Return the same transition with another reward."""
+        return Transition(reward, self.gamma.scalar, self.self_loop, self.terminal, self._names)
 
     def _name(self, which: int) -> Hashable:
         self.names_were_read = True
