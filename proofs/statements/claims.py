@@ -3,9 +3,9 @@
 import inspect
 import math
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Executor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
 from time import monotonic
 from typing import Any
@@ -15,10 +15,10 @@ from proofs.claims.arguments import for_claim
 from proofs.claims.domains import Domain, require_domains
 from proofs.claims.relations import Relation, as_relation
 from proofs.claims.verdicts import ClaimError, Status, Verdict
-from proofs.kernel.axioms import NoRule, labels
+from proofs.kernel.axioms import labels
 from proofs.kernel.runs.shapes import Cover, shapes
 from proofs.kernel.runs.trees import Proof
-from proofs.provers.runs.paths import Prover
+from proofs.provers.runs.covers import Attempts
 from proofs.provers.runs.solver import Z3
 from proofs.search.campaigns import Campaign
 from proofs.search.constants import BestConstant, RatioSearch
@@ -113,10 +113,10 @@ class Claim(Statement):
 
     def _offer_models(self, search: Search, deadline: float) -> None:
         """Begin a proof, for the sake of the points at which it gets stuck."""
-        with closing(Z3()) as z3, suppress(NoRule):
-            proof = Proof(self.function, self.domains, Cover.PADDED)
-            for _ in Prover(proof, z3, search.offer, deadline).work():
-                if search.is_over or monotonic() > deadline:
+        with closing(Z3()) as z3:
+            attempts = Attempts(self.function, self.domains, search.offer)
+            for _ in attempts.work(z3, deadline):
+                if search.is_over or attempts.obstacles or monotonic() > deadline:
                     return
 
     def check(self, seconds: float = DEFAULT_SECONDS, seed: int = 0) -> Verdict:
@@ -159,23 +159,21 @@ class _Check:
         self._early_share = early_share
         self._trials = Trials(claim.function)
         self._search = Search(self._trials, claim.domains, seed)
-        self._proofs: list[Proof] = []
-        self._prover: Prover | None = None
-        self._obstacles: list[str] = []
+        self._attempts = Attempts(claim.function, claim.domains, self._search.offer)
         listed = (d.members for d in claim.domains.values() if d.members is not None)
         self._cases = math.prod(len(members[: _MOST_CASES + 1]) for members in listed)
 
     def verdict(self) -> Verdict:
         with closing(Z3()) as z3:
             has_ended = self._search.conduct(lambda: self._work(z3), self._deadline)
-        if not has_ended and self._prover and not (self._trials.fault or self._search.is_over):
-            self._search.conduct(self._prover.offer_point, monotonic())
-        claim, trials = self._claim, self._trials
+        claim, trials, attempts = self._claim, self._trials, self._attempts
+        if not has_ended and not (trials.fault or self._search.is_over):
+            self._search.conduct(attempts.offer_point, monotonic())
         if self._cases > _MOST_CASES:
             return claim.unproved(trials, f"not proved, as it has more than {_MOST_CASES:,} cases")
-        if not self._proofs or trials.witness is not None or trials.fault:
+        if not attempts.proofs or trials.witness is not None or trials.fault:
             return claim.unproved(trials)
-        proof = self._proofs[-1]
+        proof = attempts.proofs[-1]
         if proof.is_complete and proof.is_met:
             return claim.proved_by(proof)
         if proof.is_complete and not proof.has_held:
@@ -183,9 +181,8 @@ class _Check:
             return Verdict(Status.UNKNOWN, claim.scope, reason=reason, faulty=True)
         if proof.is_complete:
             return claim.unproved(trials, "not proved, as no rational point met its hypotheses")
-        why = "; and ".join(dict.fromkeys(self._obstacles)) or f"{proof.place}the time ran out"
-        furthest = max(self._proofs, key=lambda proof: proof.count * (proof.cover is Cover.PADDED))
-        furthest = furthest if furthest.count else proof
+        why = "; and ".join(dict.fromkeys(attempts.obstacles)) or f"{proof.place}the time ran out"
+        furthest = attempts.furthest
         notes = [f"not proved, as {why}", accounts.progress(furthest) if furthest.count else ""]
         return replace(claim.unproved(trials, *notes), shapes=accounts.shapes_of(furthest))
 
@@ -198,7 +195,7 @@ class _Check:
         kept = (
             min((deadline - start) * _KEPT_SHARE, _MOST_KEPT) if search.drawn < FIRST_TRIALS else 0
         )
-        for _ in self._prove(z3, deadline - kept):
+        for _ in self._attempts.work(z3, deadline - kept) if self._cases <= _MOST_CASES else ():
             if search.is_over or self._trials.fault or (now := monotonic()) > deadline - kept:
                 break
             if now - turn > _TURN_SECONDS:
@@ -207,7 +204,7 @@ class _Check:
                 earned = (now - turn) * _USUAL_SHARE + overlap * self._early_share
                 search.draw(min(deadline, now + earned))
                 turn = monotonic()
-        if any(proof.is_complete for proof in self._proofs):
+        if any(proof.is_complete for proof in self._attempts.proofs):
             return
         if self._cases > _MOST_CASES or any(d.members is None for d in domains.values()):
             return search.draw(deadline, _TRIALS_IF_FAULTY if self._trials.fault else math.inf)
@@ -215,18 +212,6 @@ class _Check:
             if search.is_over or monotonic() > deadline:
                 return
             search.offer(shape.at({})[1])
-
-    def _prove(self, z3: Z3, deadline: float) -> Iterator[None]:
-        for cover in Cover if self._cases <= _MOST_CASES else ():
-            yield
-            self._proofs.append(proof := Proof(self._claim.function, self._claim.domains, cover))
-            self._prover = Prover(proof, z3, self._search.offer, deadline)
-            try:
-                yield from self._prover.work()
-            except NoRule as error:
-                self._obstacles.append(f"{proof.place}{error}")
-            if (proof.is_met and proof.is_complete) or not proof.covers_differ:
-                return
 
 
 def _most(evaluations: int | None) -> float:

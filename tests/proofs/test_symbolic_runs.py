@@ -24,11 +24,9 @@ from proofs.kernel.algebra.polynomials import constant, product, variable
 from proofs.kernel.runs.shapes import Cover, shapes
 from proofs.provers.runs.solver import Z3
 from proofs.search.sampling import Sampler
-from tests.support.claims import is_accepted
+from tests.support.claims import NEEDLE, is_accepted
 
 LINE, UNIT, HALF_LINE = reals(), reals("[0, 1]"), reals("[0, oo)")
-# No sample of the search is this number, so only the prover can meet it.
-NEEDLE = fmpq(31415926, 100000007)
 w1 = rl.wasserstein(1)
 
 
@@ -41,20 +39,6 @@ def over(domain, function):
 def given(hypothesis, conclusion):
     assume(hypothesis)
     return conclusion()
-
-
-def bellman_contracts(states, factor):
-    @claim(
-        mdp=mdps(states=states, actions=2),
-        pi=proofs.policies(),
-        u=proofs.value_functions(),
-        v=proofs.value_functions(),
-    )
-    def stated(mdp, pi, u, v):
-        Tu, Tv = (rl.bellman.apply(mdp, w, pi) for w in (u, v))
-        return le(rl.sup_norm(Tu, Tv), factor(mdp.gamma) * rl.sup_norm(u, v))
-
-    return stated
 
 
 @pytest.mark.parametrize(
@@ -86,11 +70,13 @@ def test_a_true_claim_is_proved_with_no_solver_and_replays(domain, function):
     assert proofs.replay(stated, verdict.certificate) == verdict
 
 
-def test_the_bellman_operator_contracts_in_every_shape():
-    verdict = bellman_contracts(3, lambda gamma: gamma).check(60).require("proved")
+def test_a_claim_that_reads_the_actions_is_proved_for_each_count_of_them():
+    @claim(mdp=mdps(2, 2), u=proofs.value_functions(), v=proofs.value_functions())
+    def stated(mdp, u, v):
+        Tu, Tv = (rl.optimality.apply(mdp, w) for w in (u, v))
+        return le(rl.sup_norm(Tu, Tv), mdp.gamma * rl.sup_norm(u, v))
 
-    assert len(set(verdict.shapes)) == 2 + 4 + 8
-    assert verdict.axioms == ("pure-callbacks", "symbolic-runs")
+    assert len(set(stated.prove(60).require("proved").shapes)) == 2 + 4
 
 
 def test_the_steps_read_as_text_and_as_mathematics():

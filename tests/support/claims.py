@@ -7,28 +7,22 @@ from flint import fmpq
 
 import exactrl as rl
 import proofs
-from proofs.kernel.axioms import NoRule
-from proofs.kernel.runs.shapes import Cover
-from proofs.kernel.runs.trees import Proof
-from proofs.provers.runs.paths import Prover
+from proofs.provers.runs.covers import Attempts
 from proofs.provers.runs.solver import Z3
+
+# No sample of the search is this number, so only the prover can meet it.
+NEEDLE = fmpq(31415926, 100000007)
 
 
 def is_accepted(stated, z3=None, seconds=5):
-    """Return whether the kernel takes a whole proof from the prover, in either cover."""
+    """Return whether the kernel takes a whole proof from the prover, in any cover."""
+    attempts = Attempts(stated.function, stated.domains, lambda _: None)
+    deadline = monotonic() + seconds
     with closing(Z3()) as own:
-        for cover in Cover:
-            proof = Proof(stated.function, stated.domains, cover)
-            deadline = monotonic() + seconds
-            try:
-                work = Prover(proof, z3 or own, lambda _: None, deadline).work()
-                if all(monotonic() < deadline for _ in work):
-                    return True
-            except NoRule:
-                pass
-            if not proof.covers_differ:
+        for _ in attempts.work(z3 or own, deadline):
+            if monotonic() > deadline:
                 break
-    return False
+    return any(proof.is_complete for proof in attempts.proofs)
 
 
 _SPANS = {

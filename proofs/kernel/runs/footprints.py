@@ -1,6 +1,5 @@
 """Which instructions of a user's code a run went through."""
 
-import gc
 import sys
 import traceback
 from collections.abc import Iterator
@@ -22,18 +21,6 @@ def traced(tracer: Any) -> Iterator[None]:
         yield
     finally:
         sys.settrace(previous)
-
-
-@contextmanager
-def undisturbed() -> Iterator[None]:
-    """Hold off the garbage collector, whose callbacks would leave footprints of their own."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _may_spare_numbers(error: BaseException, below: TracebackType) -> bool:

@@ -1,11 +1,13 @@
 """A domain as finitely many shapes, in each of which only real numbers vary.
 
-Both covers hold every value of the domain.
+Each cover stands for every value of the domain.
 
 - The *listed* cover has a shape for each choice of lengths and next states. Weights are positive,
   atoms increase, and outcomes differ: each value is in that form once equal entries are merged.
 - The *padded* cover has far fewer. A law has the most atoms, in order, with ties and zero weights.
   An action lists every next state with the most rewards, so its shape holds more than the domain.
+- The *veiled* cover is the padded one with the most actions in every state. That is enough for a
+  run that cannot tell how many there are (`veils.py`).
 """
 
 from __future__ import annotations
@@ -36,19 +38,27 @@ from exactrl.numbers import (
     report_escape,
     ring_of,
 )
-from proofs.claims.choices import Choices, Key, Outcome, Slot
+from proofs.claims.choices import Choices, Key, Outcome, Role, Slot
 from proofs.claims.domains import Domain, decode
 from proofs.kernel.algebra.auxiliaries import Condition
 from proofs.kernel.algebra.inferences import Branch
 from proofs.kernel.algebra.polynomials import constant, variable
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.runs.veils import Lift, VeiledMDP, VeiledPolicy
 
 _MOST_VARIABLES = 2000
 
 
 class Cover(StrEnum):
+    """In order of the number of shapes."""
+
+    VEILED = "veiled"
     PADDED = "padded"
     LISTED = "listed"
+
+
+class WrongCover(NoRule):
+    """The claim needs another cover."""
 
 
 class Block(NamedTuple):
@@ -99,14 +109,19 @@ class _Decoder(Choices):
         self, cover: Cover, sizes: Sequence[int], take: Callable[[Block], Sequence[Scalar]]
     ) -> None:
         super().__init__(self._size)
-        self._is_listed, self._given, self._take = cover is Cover.LISTED, iter(sizes), take
+        self._is_listed, self._is_veiled = cover is Cover.LISTED, cover is Cover.VEILED
+        self._given, self._take = iter(sizes), take
         self.sizes: list[tuple[str, int, Range]] = []
         self.blocks: list[Block] = []
         self.distinct: list[Condition] = []
-        self.is_padded, self._variables = False, 0
+        self.is_padded, self.hides_actions, self._variables = False, False, 0
 
     def _size(self, key: Key, slot: Slot) -> fmpq:
         assert slot.span.low is not None
+        if self._is_veiled and slot.role is Role.LENGTH and key[-1] == "actions":
+            assert slot.span.high is not None
+            self.hides_actions |= slot.span.high > 1
+            return slot.span.high
         self.sizes.append((_name(key), next(self._given, int(slot.span.low.p)), slot.span))
         return fmpq(self.sizes[-1][1])
 
@@ -236,9 +251,9 @@ class Shape:
         decoder.model = model
         return decode(self.domains, decoder), decoder
 
-    def symbolic(self) -> dict[str, Any]:
+    def symbolic(self, lift: Lift) -> dict[str, Any]:
         """Return the arguments on symbols: new ones, which recall nothing of another branch."""
-        if not self.blocks:
+        if not self.blocks and self.cover is not Cover.VEILED:
             return self._example
         # Arithmetic slows as a ring grows, and so do joins. Each state's actions get one ring.
         groups: dict[str, list[Parameter]] = {"": []}
@@ -254,7 +269,17 @@ class Shape:
             arguments: dict[str, Any] = self._decoded(values, model)[0]
         if observer.escapes:
             raise NoRule(f"building the arguments depends on {observer.escapes[0]}")
-        return arguments
+        return self._veiled(arguments, lift) if self.cover is Cover.VEILED else arguments
+
+    def _veiled(self, plain: Mapping[str, Any], lift: Lift) -> dict[str, Any]:
+        models = {name: VeiledMDP(x, lift) for name, x in plain.items() if type(x) is _PaddedMDP}
+        policies = {}
+        for name, domain in self.domains.items():
+            if (needs := domain.needs) in models and domain.on_actions != "ignores":
+                if domain.on_actions != "weighs":
+                    lift()
+                policies[name] = VeiledPolicy(plain[name], plain[needs], models[needs], lift)
+        return {**plain, **models, **policies}
 
     def at(self, point: Mapping[str, Scalar]) -> tuple[dict[str, Any], dict[Key, fmpq]]:
         """Return the arguments at a point, and the choices of a value like them in the domain."""
@@ -276,7 +301,10 @@ def shapes(domains: Mapping[str, Domain], cover: Cover) -> Iterator[Shape]:
     sizes: list[int] = []
     while True:
         outline = _Decoder(cover, sizes, _any_values)
-        yield Shape(domains, cover, outline, decode(domains, outline))
+        shape = Shape(domains, cover, outline, decode(domains, outline))
+        if cover is Cover.VEILED and not outline.hides_actions:
+            raise WrongCover("there is no choice of actions to veil")
+        yield shape
         chosen = list(outline.sizes)
         while chosen and fmpq(chosen[-1][1] + 1) not in chosen[-1][2]:
             chosen.pop()

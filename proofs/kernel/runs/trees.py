@@ -5,22 +5,31 @@ from __future__ import annotations
 import hashlib
 import json
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from flint import fmpq, fmpz
 
 from exactrl import Distribution, ExactRLError
-from exactrl.numbers import Observer, Scalar, is_constant, observed, read_extended
+from exactrl.numbers import (
+    Observer,
+    Scalar,
+    is_constant,
+    observed,
+    read_extended,
+    without_collection,
+)
 from proofs.claims.choices import Choices
 from proofs.claims.domains import Domain, decode
 from proofs.claims.runs import Ending, Run, run
 from proofs.kernel.algebra.auxiliaries import Point, scaled
 from proofs.kernel.algebra.inferences import Branch, Inference, meets
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.runs.extremes import named_extremes
 from proofs.kernel.runs.following import Adviser, Follower
-from proofs.kernel.runs.footprints import Footprint, footprint, undisturbed
-from proofs.kernel.runs.shapes import Cover, Shape, described, shapes
+from proofs.kernel.runs.footprints import Footprint, footprint
+from proofs.kernel.runs.shapes import Cover, Shape, WrongCover, described, shapes
 
 
 @dataclass(frozen=True)
@@ -111,11 +120,19 @@ class Proof:
     def follow(self, advise: Adviser = lambda _: None) -> Followed:
         """Run the claim on the symbols of the shape."""
         follower = Follower(self.shape.symbols, lambda: self.branch, advise)
-        arguments = self.shape.symbolic()
-        if not self.shape.blocks:
-            return Followed(run(self._function, arguments, follower), follower, set())
-        with footprint(follower.caught) as trodden:
-            return Followed(run(self._function, arguments, follower), follower, trodden)
+        lifted: list[WrongCover] = []
+
+        def lift() -> NoReturn:
+            lifted.append(WrongCover("the claim can tell how many actions a state has"))
+            raise lifted[0]
+
+        arguments = self.shape.symbolic(lift)
+        traced = footprint(follower.caught) if self.shape.blocks else nullcontext(Footprint())
+        with named_extremes(self._function), traced as trodden:
+            ended = run(self._function, arguments, follower)
+        if lifted:  # The claim may have swallowed it.
+            raise lifted[0]
+        return Followed(ended, follower, trodden)
 
     def close(self, followed: Followed, step: Holds) -> None:
         """Close the branch with a run that went the way that all of its points go."""
@@ -150,7 +167,8 @@ class Proof:
         ):
             raise NoRule("the point of a branch does not lie on it")
         arguments, choices = self.shape.at(point)
-        with undisturbed(), footprint() as trodden:
+        # The collector's callbacks would leave footprints of their own.
+        with without_collection(), footprint() as trodden:
             ended = run(self._function, arguments, Observer())
         sides = _sides(ended)
         expected = _sides(followed.run, lambda x: followed.follower.value(x, point))

@@ -37,6 +37,9 @@ _PRODUCTS, _SOLVER_SECONDS, _QUICK_SECONDS, _THOROUGH_SECONDS = 4000, 0.25, 4.0,
 _MOST_PRODUCTS, _MOST_EFFORT = 50_000, 10**5
 _NO_CONDITION = constant(0), ANY_SIGN
 
+# Is given choices at which the claim may be false.
+Offer = Callable[[Mapping[Key, Any]], None]
+
 
 class _Lead(NamedTuple):
     """What the prover has for an open branch: its latest condition, and a point on or near it."""
@@ -47,11 +50,7 @@ class _Lead(NamedTuple):
 
 
 class Prover:
-    """`offer` is given choices at which the claim may be false."""
-
-    def __init__(
-        self, proof: Proof, z3: Z3, offer: Callable[[Mapping[Key, Any]], None], deadline: float
-    ) -> None:
+    def __init__(self, proof: Proof, z3: Z3, offer: Offer, deadline: float) -> None:
         self._proof, self._z3, self._offer, self._deadline = proof, z3, offer, deadline
         self._random = Random(0)
         self._memory: Memory = {}

@@ -1,0 +1,76 @@
+"""An MDP and its policies that do not tell how many actions a state has.
+
+Give each state of an MDP more actions, up to the most that its domain allows, and let every
+policy give them weight 0. A run that reaches actions only through a policy's weights cannot tell
+the two MDPs apart. So if it holds with the most actions, it holds with fewer. Any other look at
+the actions or at a policy *lifts* the veil, and the run then proves nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NoReturn
+
+from exactrl import MDP
+from exactrl.mdp import ReadPolicy, Weights, read_policy
+
+Lift = Callable[[], NoReturn]
+
+# What an MDP may be asked. None of it depends on the actions that no policy takes.
+_SHOWN = (
+    *("states", "place", "state_at", "by_state", "steps_under"),
+    *("gamma", "discount", "start", "start_weights", "has_draws"),
+)
+
+
+class _Veil:
+    """Answers nothing."""
+
+    def __init__(self, lift: Lift) -> None:
+        self._lift = lift
+
+    def _look(self, *_: object) -> NoReturn:
+        self._lift()
+
+    __getattr__ = __getitem__ = __len__ = __iter__ = __contains__ = __reversed__ = _look
+    __eq__ = __hash__ = __repr__ = __reduce_ex__ = __or__ = __ror__ = _look
+    __setitem__ = __delitem__ = _look
+
+
+class _Actions(_Veil):
+    """The actions of a state, by their index. Only a policy can tell of an index above 0."""
+
+    def __init__(self, choices: Sequence[Any], lift: Lift) -> None:
+        super().__init__(lift)
+        self._choices = dict(enumerate(choices))
+
+    def __getitem__(self, index: int) -> Any:  # type: ignore[override]
+        return self._choices[index] if index in self._choices else self._lift()
+
+
+class VeiledMDP(MDP):
+    def __init__(self, model: MDP, lift: Lift, choices: tuple[_Actions, ...] = ()) -> None:
+        choices = choices or tuple(_Actions(row, lift) for row in model.choices)
+        self._veil = (
+            lift,
+            {name: getattr(model, name) for name in _SHOWN if hasattr(model, name)}
+            | {
+                "__class__": VeiledMDP,
+                "choices": choices,
+                "with_gamma": lambda gamma: VeiledMDP(model.with_gamma(gamma), lift, choices),
+            },
+        )
+
+    def __getattribute__(self, name: str) -> Any:
+        lift, shown = object.__getattribute__(self, "_veil")
+        return shown[name] if name in shown else lift()
+
+
+@Mapping.register
+class VeiledPolicy(_Veil, ReadPolicy):
+    def __init__(self, policy: Any, model: MDP, veiled: VeiledMDP, lift: Lift) -> None:
+        super().__init__(lift)
+        self._weights, self._choices = read_policy(model, policy), veiled.choices
+
+    def weights_on(self, mdp: MDP) -> list[Weights]:
+        return self._weights if mdp.choices is self._choices else self._lift()

@@ -1,0 +1,144 @@
+"""One shape stands for every count of actions, and one variable for Python's `max`."""
+
+import copy
+import pickle
+from contextlib import suppress
+
+import pytest
+
+import exactrl as rl
+import proofs
+from proofs import claim, eq, le, mdps, policies, value_functions, vectors
+from proofs.kernel.runs.shapes import Cover, WrongCover
+from proofs.kernel.runs.trees import Proof
+from tests.support.claims import NEEDLE, is_accepted
+
+
+def over(states, function, **others):
+    return claim(mdp=mdps(states, 2), pi=policies(), **others)(function)
+
+
+def first_run(stated):
+    proof = Proof(stated.function, stated.domains, Cover.VEILED)
+    proof.begin_shape()
+    return proof.follow()
+
+
+def in_the_library_norm(mdp, pi, u, v):
+    Tu, Tv = (rl.bellman.apply(mdp, w, pi) for w in (u, v))
+    return le(rl.sup_norm(Tu, Tv), mdp.gamma * rl.sup_norm(u, v))
+
+
+def written_out(mdp, pi, u, v):
+    def distance(a, b):
+        return max(abs(a[x] - b[x]) for x in mdp.states)
+
+    Tu, Tv = (rl.bellman.apply(mdp, w, pi) for w in (u, v))
+    return le(distance(Tu, Tv), mdp.gamma * distance(u, v))
+
+
+@pytest.mark.parametrize("function", [in_the_library_norm, written_out])
+def test_a_contraction_needs_one_shape_for_each_count_of_states(function):
+    stated = over(3, function, u=value_functions(), v=value_functions())
+    verdict = stated.prove(60).require("proved")
+
+    assert verdict.shapes == ("mdp.states = 1", "mdp.states = 2", "mdp.states = 3")
+    assert verdict.axioms == ("pure-callbacks", "symbolic-runs")
+    assert proofs.replay(stated, verdict.certificate) == verdict
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        rl.value,
+        rl.visitations,
+        lambda mdp, pi: rl.value(mdp.with_gamma("1/2"), pi, horizon=2),
+        lambda mdp, pi: rl.n_step(2).apply(mdp, 0, pi),
+        lambda mdp, pi: rl.fixed_point(rl.bellman, mdp, pi),
+    ],
+)
+def test_what_a_policy_earns_and_visits_leaves_the_veil_in_place(query):
+    verdict = over(1, lambda mdp, pi: len(query(mdp, pi)) == 1).prove(60).require("proved")
+
+    assert verdict.certificate["cover"] == "veiled"
+
+
+LOOKS = [
+    lambda mdp, pi: mdp.actions(0),
+    lambda mdp, pi: mdp.pairs,
+    lambda mdp, pi: mdp.outcomes(0, 1),
+    lambda mdp, pi: mdp.with_gamma(0).pairs,
+    lambda mdp, pi: copy.copy(mdp),
+    lambda mdp, pi: pickle.dumps(pi),
+    lambda mdp, pi: repr(mdp),
+    lambda mdp, pi: mdp == rl.MDP({0: [(1, 0, 0)]}, mdp.gamma),
+    lambda mdp, pi: pi[0],
+    lambda mdp, pi: pi.items(),
+    lambda mdp, pi: {**pi},
+    lambda mdp, pi: pi == {0: {0: 1}},
+    lambda mdp, pi: rl.value(mdp),
+    lambda mdp, pi: rl.value(mdp, "uniform"),
+    lambda mdp, pi: rl.value(mdp, {0: 1}),
+    lambda mdp, pi: rl.value(rl.MDP({0: {0: [(1, 0, 0)], 1: [(1, 0, 1)]}}, 0), pi),
+    lambda mdp, pi: rl.optimality.apply(mdp, 0),
+    lambda mdp, pi: rl.bellman.apply(mdp, {(0, 0): 0, (0, 1): 0}, pi),
+    lambda mdp, pi: rl.greedy(mdp, 0),
+    lambda mdp, pi: rl.optimal(mdp),
+    rl.action_value,
+    rl.occupancy,
+]
+
+
+@pytest.mark.parametrize("look", LOOKS)
+def test_any_other_look_lifts_the_veil_even_if_the_error_is_swallowed(look):
+    def stated(mdp, pi):
+        with suppress(BaseException):
+            look(mdp, pi)
+        return True
+
+    with pytest.raises(WrongCover):
+        first_run(over(1, stated))
+
+
+@pytest.mark.parametrize(
+    "stated",
+    [
+        over(1, lambda mdp, pi: len(pi[0]) == 2),
+        over(1, lambda mdp, pi: len(rl.occupancy(mdp, pi)) == 2),
+        over(1, lambda mdp, pi, q: len(q) == 2, q=proofs.action_value_functions()),
+        claim(mdp=mdps(1, 2, rewards=0, gamma=0))(lambda mdp: len(mdp.pairs) == 2),
+    ],
+)
+def test_a_claim_that_fails_only_with_fewer_actions_is_not_proved(stated):
+    assert not is_accepted(stated)
+
+
+def test_a_policy_of_another_mdp_lifts_the_veil():
+    with pytest.raises(WrongCover):
+        first_run(over(1, lambda mdp, pi, other: len(rl.value(other, pi)) == 1, other=mdps(1, 2)))
+
+
+def test_the_largest_and_least_of_many_take_one_path():
+    def stated(v):
+        return le(min(x + 0 for x in v), max(x + 0 for x in v))
+
+    assert "every path: 1 in" in claim(v=vectors(8))(stated).prove(60).require("proved").reason
+    assert "max" not in globals()
+
+
+def tells_by_identity(x):
+    items = [-((x - NEEDLE) ** 2), x - NEEDLE - 1, (x - NEEDLE) ** 2 / 2]
+    return max(item for item in items) is not items[0]
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        tells_by_identity,
+        lambda x: type(min((x - NEEDLE) ** 2 * k if k else 0 for k in (1, 2, 3, 0))) is int,
+        lambda x: min(abs(x - NEEDLE) * k for k in (1, 2, 3)) > 0,
+        lambda x: eq(min(x * k - k * k for k in (1, 2, 3)), max(x * k - k * k for k in (1, 2, 3))),
+    ],
+)
+def test_a_named_maximum_proves_nothing_that_the_builtin_makes_false(function):
+    assert not is_accepted(claim(x=proofs.reals())(function))
