@@ -35,19 +35,11 @@ class Problem:
     @staticmethod
     def of(mdp: MDP) -> Problem:
         require_mdp(mdp)
-        rewards, rows, ends = [], [], []
-        for x, choices in enumerate(mdp.choices):
-            for action in range(len(choices)):
-                row: dict[int, Scalar] = {}
-                reward: Scalar = NOUGHT
-                for p, y, r in mdp.mean_outcomes(x, action):
-                    reward += p * r
-                    row[y] = row[y] + p if y in row else p
-                ends.append(row.pop(ENDED, None) is not None)
-                rewards.append(reward)
-                rows.append(row)
-        starts = list(accumulate(map(len, mdp.choices), initial=0))
-        return Problem(starts, rewards, rows, ends, mdp.discount)
+        columns = mdp.columns
+        pairs = range(len(columns.successors))
+        rewards, rows = columns.mean_rewards(pairs), columns.rows(pairs)
+        ends = [ENDED in successors for successors in columns.successors]
+        return Problem(columns.names.first_pairs, rewards, rows, ends, mdp.discount)
 
     @property
     def size(self) -> int:

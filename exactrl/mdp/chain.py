@@ -10,10 +10,9 @@ from typing import Any
 from exactrl.linear import Matrix, Vector, repeat_update, solve_update
 from exactrl.mdp.endless import endless_classes, is_undiscounted
 from exactrl.mdp.model import MDP
-from exactrl.mdp.outcomes import ENDED, Outcome
+from exactrl.mdp.outcomes import Outcome
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
 from exactrl.numbers import (
-    NOUGHT,
     ONE,
     NumberLike,
     Scalar,
@@ -28,12 +27,9 @@ def read_horizon(horizon: NumberLike) -> int | None:
     return read_steps(horizon, "the horizon")
 
 
-def followed(mdp: MDP, place: int, weights: Weights, *, means: bool = False) -> Sequence[Outcome]:
+def followed(mdp: MDP, place: int, weights: Weights) -> Sequence[Outcome]:
     """Return the outcomes of a step from a state, with the action drawn from the weights."""
     choices = mdp.choices[place]
-    if means and mdp.has_draws:
-        taken = ((w, mdp.mean_outcomes(place, action)) for action, w in weights)
-        return [Outcome(w * p, y, r) for w, outcomes in taken for p, y, r in outcomes]
     if len(weights) == 1:
         return choices[weights[0][0]].outcomes
     return [Outcome(w * p, y, r) for action, w in weights for p, y, r in choices[action].outcomes]
@@ -58,19 +54,7 @@ class Chain:
         mdp: MDP, policy: list[Weights], horizon: NumberLike = None, *, paid: bool = True
     ) -> Chain:
         """Unless it is `paid`, the chain has no rewards, so their means need not be finite."""
-        rows, rewards = [], []
-        for place, weights in enumerate(policy):
-            row: dict[int, Scalar] = {}
-            outcomes = followed(mdp, place, weights, means=paid)
-            # The probabilities sum to 1, so a reward that does not vary needs no arithmetic.
-            reward = first = outcomes[0].reward if paid else NOUGHT
-            for p, y, r in outcomes:
-                if r is not first and paid:
-                    reward += p * (r - first)
-                if y != ENDED:
-                    row[y] = row[y] + p if y in row else p
-            rows.append(row)
-            rewards.append(reward)
+        rows, rewards = mdp.steps_under(policy, paid)
         steps = read_horizon(horizon)
         return Chain(Matrix(rows), Vector(rewards), Vector(mdp.start_weights), mdp.discount, steps)
 

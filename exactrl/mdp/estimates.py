@@ -12,15 +12,17 @@ from exactrl.numbers import quoted, stored_entry
 
 def estimate_entries(mdp: MDP, estimate: Any) -> tuple[dict[Any, Any], bool]:
     """Return the estimate's entries in the MDP's order, and whether their keys are pairs."""
+    if isinstance(estimate, (dict, Mapping)):
+        return _from_mapping(mdp, estimate)
     if isinstance(estimate, np.ndarray) and estimate.ndim == 2:
         rows, columns = estimate.shape
-        if rows != len(mdp.states) or any(len(choices) != columns for choices in mdp.choices):
+        if rows != len(mdp.states) or set(map(len, mdp.columns.names.actions)) != {columns}:
             raise ModelError(
                 f"the estimate is {rows} by {columns}, and it needs a row for each of "
                 f"{len(mdp.states)} states and a column for each of their actions"
             )
         return dict(zip(mdp.pairs, estimate.flat, strict=True)), True
-    if isinstance(estimate, list | tuple | np.ndarray):
+    if isinstance(estimate, (list, tuple)) or (isinstance(estimate, np.ndarray) and estimate.ndim):
         if len(estimate) != len(mdp.states):
             raise ModelError(
                 f"the estimate has {len(estimate)} entries for {len(mdp.states)} states"
@@ -28,9 +30,13 @@ def estimate_entries(mdp: MDP, estimate: Any) -> tuple[dict[Any, Any], bool]:
         return dict(zip(mdp.states, estimate, strict=True)), False
     if isinstance(estimate, str) and estimate == "uniform":
         raise ModelError("the estimate comes before the policy: apply(mdp, estimate, policy)")
-    if not isinstance(estimate, Mapping):
-        return dict.fromkeys(mdp.states, estimate), False
+    return dict.fromkeys(mdp.states, estimate), False
+
+
+def _from_mapping(mdp: MDP, estimate: Mapping[Any, Any]) -> tuple[dict[Any, Any], bool]:
     states = set(mdp.states)
+    if states == set(estimate):
+        return {state: stored_entry(estimate, state) for state in mdp.states}, False
     are_pairs = bool(estimate) and all(
         isinstance(key, tuple) and len(key) == 2 and key[0] in states and key not in states
         for key in estimate

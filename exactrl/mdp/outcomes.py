@@ -1,21 +1,14 @@
-"""The outcomes of an action, and reading them from a user's table."""
+"""The outcomes of an action."""
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Mapping
+from typing import NamedTuple
 
-from exactrl.distributions import InfiniteLaw, Law
-from exactrl.distributions.draws import Draw, law_drawn
-from exactrl.distributions.finite import read_list
-from exactrl.distributions.mixtures import explicit, finite_mean
-from exactrl.errors import ExactRLError, ModelError, Undefined
-from exactrl.numbers import HoldsNumbers, Reader, Scalar, form, quoted, read_probabilities, vanishes
+from exactrl.distributions.draws import law_drawn
+from exactrl.distributions.mixtures import finite_mean
+from exactrl.errors import UnknownKey
+from exactrl.numbers import Scalar, form, listed, quoted
 
 ENDED = -1
-
-_FORM = "(probability, next state, reward)"
-_HOW_TO_END = "To end the episode there, write [(1, None, 0)]."
-
-Locate = Callable[[Hashable, str], int]
 
 
 class Outcome(NamedTuple):
@@ -40,62 +33,16 @@ def where(state: Hashable, action: Hashable) -> str:
     return f"state {quoted(state)}" + ("" if action is None else f", action {quoted(action)}")
 
 
-def read_choices(state: Hashable, given: Any, locate: Locate, read: Reader) -> tuple[Choice, ...]:
-    actions = given if isinstance(given, (dict, Mapping)) else {None: given}
-    if not actions:
-        raise ModelError(f"state {quoted(state)} has no action. {_HOW_TO_END}")
-    choices = []
-    for action, outcomes in actions.items():
-        try:
-            choices.append(Choice(action, _read_outcomes(outcomes, locate, read)))
-        except ExactRLError as error:
-            raise error.at(where(state, action)) from None
-    return tuple(choices)
-
-
-def _read_outcomes(given: Any, locate: Locate, read: Reader) -> tuple[Outcome, ...]:
-    rows = given if type(given) is list else read_list(given, f"the outcomes are a list of {_FORM}")
-    if not rows:
-        raise ModelError(f"there is no outcome. {_HOW_TO_END}")
-    for row in rows:
-        if not isinstance(row, (tuple, list)) or len(row) != 3:
-            raise ModelError(f"the outcomes are a list of {_FORM}, and {quoted(row)} is not one")
-    outcomes = []
-    probabilities = read_probabilities([row[0] for row in rows], "", read)
-    for p, (_, state, reward) in zip(probabilities, rows, strict=True):
-        successor = ENDED if state is None else locate(state, "the next state")
-        # Asking the abstract class about each reward would take as long as reading it.
-        if not (isinstance(reward, HoldsNumbers) and isinstance(reward, Law)):
-            outcomes.append(Outcome(p, successor, read(reward, "the reward")))
-        elif isinstance(law := explicit(reward, read, "the reward"), InfiniteLaw):
-            outcomes.append(Outcome(p, successor, _drawn(law, read)))
-        else:
-            values, weights = (column.values() for column in law.masses)
-            outcomes += [Outcome(p * w, successor, r) for r, w in zip(values, weights, strict=True)]
-    if len(outcomes) == 1:
-        return tuple(outcomes)
-    if len({outcome.successor for outcome in outcomes}) < len(outcomes):
-        outcomes = merged_outcomes(outcomes)
-    return tuple([outcome for outcome in outcomes if not vanishes(outcome.probability)])
-
-
-def _drawn(law: InfiniteLaw, read: Reader) -> Scalar:
-    if id(law) not in read.draws:
-        for x in law.scalars():
-            read(x, "the reward")  # Its symbols must not clash with the model's.
-        read.draws[id(law)] = Draw(law).value
-    return read.draws[id(law)]
-
-
-def averaged(outcomes: Iterable[Outcome], state: Hashable, action: Hashable) -> list[Outcome]:
-    """Return the outcomes with its mean in place of each infinite law."""
+def place_among(places: Mapping[Hashable, int], state: Hashable, role: str) -> int:
     try:
-        return [Outcome(p, y, _mean(r)) for p, y, r in outcomes]
-    except Undefined as error:
-        raise error.at(where(state, action)) from None
+        return places[state]
+    except (KeyError, TypeError):
+        known = listed(list(places), quoted, "states")
+        raise UnknownKey(f"{role} {quoted(state)} is unknown; the states are {known}") from None
 
 
-def _mean(reward: Scalar) -> Scalar:
+def mean_of(reward: Scalar) -> Scalar:
+    """Return the reward, or the mean of its law."""
     return finite_mean(law, "a reward's value") if (law := law_drawn(reward)) else reward
 
 
