@@ -26,7 +26,11 @@ from exactrl.numbers.casework.solver import Solver
 from exactrl.numbers.column import Column
 from exactrl.numbers.inputs.expressions import replaced, substituted
 from exactrl.numbers.inputs.floats import simplest_between
-from exactrl.numbers.inputs.probabilities import read_probabilities, read_within
+from exactrl.numbers.inputs.probabilities import (
+    checked_probabilities,
+    read_probabilities,
+    read_within,
+)
 from exactrl.numbers.inputs.reading import (
     HoldsNumbers,
     NumberLike,
@@ -80,6 +84,7 @@ from exactrl.numbers.signs.observers import (
     wants_exact,
 )
 from exactrl.numbers.signs.paths import Case, cases
+from exactrl.numbers.signs.probes import is_seen_nonzero
 
 __all__ = [
     "ANY_SIGN",
@@ -122,6 +127,7 @@ __all__ = [
     "cases",
     "certainly",
     "chart_of",
+    "checked_probabilities",
     "current_observer",
     "denominator_of",
     "draws_in",
@@ -136,6 +142,7 @@ __all__ = [
     "is_constant",
     "is_operand",
     "is_real_everywhere",
+    "is_seen_nonzero",
     "is_splitting",
     "largest",
     "listed",

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import exactrl as rl
-from exactrl.numbers import possible_signs, read_number
+from exactrl.numbers import Comparison, Solver, possible_signs, read_number
 from tests.support.results import at, mp, real, refused
 from tests.support.strategies import numbers, small
 
@@ -156,3 +156,22 @@ def test_possible_signs_hold_the_sign_of_a_formula_with_roots(parameter, terms):
     seen = {sign_of(at(formula, {x: z})) for z in sixth_powers if min(points) <= z <= max(points)}
 
     assert seen <= possible_signs(read_number(formula))
+
+
+@settings(max_examples=60)
+@given(parameters("x"), parameters("y"), st.tuples(*[st.integers(-2, 2)] * 3))
+def test_a_linear_form_has_just_the_signs_that_a_solver_finds(first, second, coefficients):
+    a, b, c = coefficients
+    form = read_number(a * first[0] + b * second[0] + c)
+    if a or b:
+        solver = Solver()
+        facts = {sign: solver.fact(Comparison(form, frozenset({sign}))) for sign in (-1, 0, 1)}
+        found = {sign for sign, fact in facts.items() if solver.example([fact]) is not None}
+
+        assert possible_signs(form) == found
+
+
+def test_a_sum_of_many_probabilities_is_below_their_number():
+    chances = [rl.parameter(f"p{i}", "[0, 1)") for i in range(40)]
+
+    assert rl.sign(40 - sum(chances)) == 1

@@ -30,7 +30,9 @@ def precedes(a: Scalar, b: Scalar) -> bool:
 def largest(values: Iterable[Scalar]) -> Scalar:
     """Return the maximum, asking no comparison that the answer does not depend on."""
     rivals = _undominated(values)
-    observer = current_observer() if len(rivals) > 1 and not any(map(draws_in, rivals)) else None
+    if len(rivals) == 1:
+        return rivals[0]
+    observer = current_observer() if not any(map(draws_in, rivals)) else None
     if observer and (named := observer.largest(rivals)) is not None:
         return named
     return reduce(lambda a, b: b if precedes(a, b) else a, rivals)

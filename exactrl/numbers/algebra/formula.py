@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache, reduce, wraps
+from operator import add, sub
 from typing import Any, ParamSpec, TypeAlias
 
 import sympy
@@ -13,7 +14,7 @@ from exactrl.errors import DivisionByZero, NoClosedForm
 from exactrl.numbers.algebra.quotients import Quotient
 from exactrl.numbers.algebra.rings import Ring, Role, joined, require_small_power, ring_of
 from exactrl.numbers.algebra.trees import rational
-from exactrl.numbers.memory import remembered
+from exactrl.numbers.memory import FORGETTERS, remembered
 from exactrl.numbers.outputs.display import brief
 from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
@@ -56,57 +57,83 @@ class Formula(Quotient):
     def signs(self) -> Signs:
         return _remembered_signs(self)
 
+    def factors(self) -> Iterator[tuple[Scalar, int]]:
+        """Yield the irreducible factors with their powers, which are negative below the line.
+
+        Their product is the formula but for a positive rational, so -1 may be among them.
+        """
+        for polynomial, side in ((self.numerator, 1), (self.denominator, -1)):
+            content, factors = polynomial.factor()
+            if content < 0:
+                yield -ONE, side
+            for factor, count in factors:
+                yield _of_coprime(self.ring, factor, self.ring.one), side * int(count)
+
     def without_draws(self) -> Scalar:
         """Return a number of the same sign, asking each draw about the factors affine in it."""
         rest: Scalar = ONE
-        for polynomial in (self.numerator, self.denominator):
-            content, factors = polynomial.factor()
-            rest *= content
-            for irreducible, count in factors:
-                factor = quotient(self.ring, irreducible, self.ring.one)
-                if draws := draws_in(factor):
-                    line = powers_of(factor, draws[0])
-                    if len(draws) > 1 or line is None or len(line) > 2:
-                        raise NoClosedForm(
-                            f"the sign of {self!r} turns on no threshold for one reward R"
-                        )
-                    factor, slope = line
-                    if slope:
-                        factor = slope * draws[0].source.side_of(
-                            -factor * inverse_of_nonzero(slope)
-                        )
-                rest *= factor ** int(count)
+        for factor, count in self.factors():
+            if draws := draws_in(factor):
+                line = powers_of(factor, draws[0])
+                if len(draws) > 1 or line is None or len(line) > 2:
+                    raise NoClosedForm(
+                        f"the sign of {self!r} turns on no threshold for one reward R"
+                    )
+                factor, slope = line
+                if slope:
+                    factor = slope * draws[0].source.side_of(-factor * inverse_of_nonzero(slope))
+            rest *= factor ** abs(count)
         return rest
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _restored, (self.tree, self.ring.roles)
 
     def __add__(self, other: Operand) -> Scalar:
-        if isinstance(other, (fmpq, int)):
-            return Formula(self.ring, self.numerator + self.denominator * other, self.denominator)
-        if not isinstance(other, Formula):
-            return NotImplemented
-        ring = self.ring if self.ring is other.ring else joined(self.ring, other.ring)
-        (a, b), (c, d) = self.parts_in(ring), other.parts_in(ring)
-        return quotient(ring, a + c, b) if b == d else quotient(ring, a * d + c * b, b * d)
+        return self._combined(add, other)
+
+    def __sub__(self, other: Operand) -> Scalar:
+        return self._combined(sub, other)
+
+    def _combined(self, combine: Callable[[Any, Any], fmpq_mpoly], other: Operand) -> Scalar:
+        """Add or subtract. Only a factor of both denominators can cancel."""
+        ring, a, b = self.ring, self.numerator, self.denominator
+        if type(other) is not Formula:
+            if not isinstance(other, (fmpq, int)):
+                return NotImplemented  # type: ignore[no-any-return]
+            if not other:
+                return self
+            return Formula(ring, combine(a, other if b.is_one() else b * other), b)
+        c, d = other.numerator, other.denominator
+        if ring is not other.ring:
+            ring = joined(ring, other.ring)
+            (a, b), (c, d) = self.parts_in(ring), other.parts_in(ring)
+        if b == d:
+            return quotient(ring, combine(a, c), b)
+        shared = b.gcd(d)
+        b, d = b / shared, d / shared
+        top, shared = _cancelled(combine(a * d, c * b), shared)
+        return _of_coprime(ring, top, b * d * shared)
 
     def __mul__(self, other: Operand) -> Scalar:
-        if isinstance(other, (fmpq, int)):
-            return Formula(self.ring, self.numerator * other, self.denominator) if other else NOUGHT
-        if not isinstance(other, Formula):
-            return NotImplemented
-        ring = self.ring if self.ring is other.ring else joined(self.ring, other.ring)
-        (a, b), (c, d) = self.parts_in(ring), other.parts_in(ring)
-        return quotient(ring, a * c, d if b.is_one() else b * d)
+        ring, a, b = self.ring, self.numerator, self.denominator
+        if type(other) is not Formula:
+            if not isinstance(other, (fmpq, int)):
+                return NotImplemented
+            return Formula(ring, a * other, b) if other else NOUGHT
+        c, d = other.numerator, other.denominator
+        if ring is not other.ring:
+            ring = joined(ring, other.ring)
+            (a, b), (c, d) = self.parts_in(ring), other.parts_in(ring)
+        if ring.only_symbols and b.is_one() and d.is_one():
+            return Formula(ring, a * c, b)
+        (a, d), (c, b) = _cancelled(a, d), _cancelled(c, b)
+        return _of_coprime(ring, a * c, b * d)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
     def __neg__(self) -> Formula:
         return Formula(self.ring, -self.numerator, self.denominator)
-
-    def __sub__(self, other: Operand) -> Scalar:
-        return self + -other if isinstance(other, _OPERANDS) else NotImplemented
 
     def __rsub__(self, other: Operand) -> Scalar:
         return -self + other
@@ -120,10 +147,12 @@ class Formula(Quotient):
     def __pow__(self, exponent: int) -> Scalar:
         if exponent < 0:
             return reciprocal(self) ** -exponent
+        if exponent == 1:
+            return self
         for polynomial in (self.numerator, self.denominator):
             if not polynomial.is_one():
                 require_small_power(polynomial, exponent)
-        return quotient(self.ring, self.numerator**exponent, self.denominator**exponent)
+        return _of_coprime(self.ring, self.numerator**exponent, self.denominator**exponent)
 
     def __abs__(self) -> Scalar:
         observer = current_observer() if self.signs >= NONZERO and not draws_in(self) else None
@@ -185,29 +214,46 @@ def powers_of(x: Scalar, symbol: sympy.Symbol) -> list[Scalar] | None:
 
 
 def reciprocal(x: Operand) -> Scalar:
-    if not permitted(x, NONZERO):
+    if not (permitted(x, NONZERO) if type(x) is Formula else x):
         raise DivisionByZero("division by zero")
     return inverse_of_nonzero(x)
 
 
 def inverse_of_nonzero(x: Operand) -> Scalar:
     """Return 1/x where x is known not to vanish, so that no observer is asked about it."""
-    return quotient(x.ring, x.denominator, x.numerator) if isinstance(x, Formula) else ONE / x
+    if not isinstance(x, Formula):
+        return ONE / x
+    lead = x.numerator.leading_coefficient()
+    return _of_coprime(x.ring, x.denominator / lead, x.numerator / lead)
 
 
 def quotient(ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Scalar:
     """Return numerator/denominator in lowest terms, as a rational if it is one."""
     if not denominator.is_one():
-        common = numerator.gcd(denominator) * denominator.leading_coefficient()
-        numerator, denominator = numerator / common, denominator / common
+        lead = denominator.leading_coefficient()
+        numerator, denominator = _cancelled(numerator / lead, denominator / lead)
+    return _of_coprime(ring, numerator, denominator)
+
+
+def _cancelled(top: fmpq_mpoly, bottom: fmpq_mpoly) -> tuple[fmpq_mpoly, fmpq_mpoly]:
+    if bottom.is_one() or (common := top.gcd(bottom)).is_one():
+        return top, bottom
+    return top / common, bottom / common
+
+
+def _of_coprime(ring: Ring, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> Scalar:
+    """Return the quotient, with no full power of a root left. The denominator leads with 1."""
     if len(numerator) <= 1 and numerator.is_constant() and denominator.is_one():  # len is quick.
         return NOUGHT if numerator.is_zero() else numerator.leading_coefficient()
+    if ring.only_symbols:
+        return Formula(ring, numerator, denominator)
+    above, below = numerator.degrees(), denominator.degrees()
     for place, index in ring.roots.items():
-        if max(numerator.degrees()[place], denominator.degrees()[place]) >= index:
+        if max(above[place], below[place]) >= index:
             top, bottom = (_lowered(ring, part, place) for part in (numerator, denominator))
             return top * inverse_of_nonzero(bottom)
     for place, minimal in ring.minimal_polynomials.items():
-        if max(numerator.degrees()[place], denominator.degrees()[place]) >= minimal.total_degree():
+        if max(above[place], below[place]) >= minimal.total_degree():
             return quotient(ring, numerator % minimal, denominator % minimal)
     return Formula(ring, numerator, denominator)
 
@@ -225,6 +271,7 @@ def _lowered(ring: Ring, polynomial: fmpq_mpoly, place: int) -> Scalar:
     return result
 
 
+@lru_cache(maxsize=4096)
 def generator(expression: sympy.Expr) -> Formula:
     """Return a formula that treats the expression as a whole."""
     ring = ring_of([expression])
@@ -234,8 +281,9 @@ def generator(expression: sympy.Expr) -> Formula:
 def with_roles(x: Scalar, roles: Iterable[Role]) -> Scalar:
     if not isinstance(x, Formula) or not x.ring.symbols:
         return x
-    ring = ring_of(x.ring.generators, x.ring.roles.union(roles))
-    return x if ring is x.ring else Formula(ring, *x.parts_in(ring))
+    if (wider := x.ring.roles.union(roles)) == x.ring.roles:
+        return x
+    return Formula(ring_of(x.ring.generators, wider), x.numerator, x.denominator)
 
 
 def roles_of(*numbers: object) -> frozenset[Role]:
@@ -264,16 +312,21 @@ def absorb(tree: sympy.Expr) -> Scalar:
     return generator(tree)
 
 
+FORGETTERS.extend([generator.cache_clear, absorb.cache_clear])
 _MOST_IRRATIONAL_TERMS = 32
 
 
 def total(terms: Sequence[Scalar]) -> Scalar:
     """Add up. A long sum of irrational constants is kept whole: each would be a generator."""
+    if Formula not in map(type, terms):
+        return sum(terms, NOUGHT)
     irrational = [x for x in terms if isinstance(x, Formula) and not x.ring.symbols]
     if len({g for x in irrational for g in x.ring.generators}) > _MOST_IRRATIONAL_TERMS:
         whole = generator(sympy.Add(*(x.tree for x in irrational), evaluate=False))
-        return sum((x for x in terms if not isinstance(x, Formula) or x.ring.symbols), whole)
-    return sum(terms, NOUGHT)
+        terms = [whole, *(x for x in terms if not isinstance(x, Formula) or x.ring.symbols)]
+    # Each term goes straight to the last ring. A running sum would be moved at every step.
+    ring = joined(*dict.fromkeys(x.ring for x in terms if isinstance(x, Formula)))
+    return sum((x.within(ring) if isinstance(x, Formula) else x for x in terms), NOUGHT)
 
 
 def denominator_of(x: Scalar) -> Scalar:
@@ -308,7 +361,7 @@ def keeping_roles(function: Callable[Arguments, Scalar]) -> Callable[Arguments, 
     @wraps(function)
     def kept(*numbers: Arguments.args, **named: Arguments.kwargs) -> Scalar:
         result = function(*numbers, **named)
-        return with_roles(result, roles_of(*numbers)) if isinstance(result, Formula) else result
+        return with_roles(result, roles_of(*numbers)) if Formula in map(type, numbers) else result
 
     return kept
 

@@ -18,7 +18,6 @@ from exactrl.numbers.algebra.formula import (
     generator,
     inverse_of_nonzero,
     keeping_roles,
-    quotient,
     reciprocal,
     show,
     tree_of,
@@ -54,19 +53,25 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
     if isinstance(exponent, Formula):
         return _general_power(base, exponent)
     count, index = int(exponent.p), int(exponent.q)
+    if count == index:
+        return base
     if isinstance(base, fmpq):
-        if base in (0, 1, -1) and abs(count) > 2:
+        bits = base.height_bits()
+        if bits <= 1 and abs(count) > 2:  # Of a power of 0, 1 or -1, only the parity counts.
             count = (2 - count % 2) * (1 if count > 0 else -1)
-        require_within("digits", base.height_bits() * abs(count) // index * 3 // 10, "a power")
-    if index > 1:
-        _require_real_power(base, exponent)
-        if index > _HIGHEST_ROOT:
-            raise LimitExceeded(
-                f"the exponent {show(exponent)} has a denominator above {_HIGHEST_ROOT:,}. "
-                "Give a simpler fraction, or an exact constant such as sympy.pi."
-            )
-        base = _root(base, index)
-    return base**count if count >= 0 else reciprocal(base) ** -count
+        require_within("digits", bits * abs(count) // index * 3 // 10, "a power")
+    if index == 1:
+        return base**count if count >= 0 else reciprocal(base) ** -count
+    _require_real_power(base, exponent)
+    if index > _HIGHEST_ROOT:
+        raise LimitExceeded(
+            f"the exponent {show(exponent)} has a denominator above {_HIGHEST_ROOT:,}. "
+            "Give a simpler fraction, or an exact constant such as sympy.pi."
+        )
+    root = _root(base, index)
+    if isinstance(base, fmpq) and count > index:
+        return root ** (count % index) * base ** (count // index)
+    return root**count if count >= 0 else reciprocal(root) ** -count
 
 
 def _require_real_power(base: Scalar, exponent: Scalar) -> None:
@@ -84,20 +89,20 @@ def _root(x: Scalar, index: int) -> Scalar:
     # Factors of known sign leave the root, so that sqrt((1 - gamma)^2) is 1 - gamma.
     outside: Scalar = ONE
     inside: Scalar = x
-    for polynomial, side in ((x.numerator, 1), (x.denominator, -1)):
-        for irreducible, count in polynomial.factor()[1]:
-            factor = quotient(x.ring, irreducible, x.ring.one)
-            # A solver is worth asking only about a factor that would shed its root.
-            is_known = implied if count >= index else certainly
-            if is_known(factor, NONPOSITIVE):
-                factor = -factor
-            # Where a removed factor is zero, the rest could be negative.
-            rest = inside * _inverse_power(factor, side * int(count))
-            is_even_power = count % 2 == count % index == 0
-            if (is_even_power or is_known(factor, NONNEGATIVE)) and is_known(rest, NONNEGATIVE):
-                size = magnitude(factor) if is_even_power else factor
-                outside *= _inverse_power(_radical(size, index), -side * int(count))
-                inside = rest
+    for factor, count in x.factors():
+        if isinstance(factor, fmpq):
+            continue
+        # A solver is worth asking only about a factor that would shed its root.
+        is_known = implied if abs(count) >= index else certainly
+        if is_known(factor, NONPOSITIVE):
+            factor = -factor
+        # Where a removed factor is zero, the rest could be negative.
+        rest = inside * _inverse_power(factor, count)
+        is_even_power = count % 2 == count % index == 0
+        if (is_even_power or is_known(factor, NONNEGATIVE)) and is_known(rest, NONNEGATIVE):
+            size = magnitude(factor) if is_even_power else factor
+            outside *= _inverse_power(_radical(size, index), -count)
+            inside = rest
     return outside * (_root(inside, index) if is_constant(inside) else _radical(inside, index))
 
 
@@ -107,7 +112,9 @@ def _inverse_power(x: Scalar, count: int) -> Scalar:
 
 @keeping_roles
 def _radical(x: Scalar, index: int) -> Scalar:
-    return generator(sympy.Pow(tree_of(x), sympy.Rational(1, index), evaluate=False))
+    return generator(
+        sympy.Pow(tree_of(x), sympy.Rational.from_coprime_ints(1, index), evaluate=False)
+    )
 
 
 @keeping_roles

@@ -10,8 +10,9 @@ from typing import Self
 import sympy
 from flint import fmpq, fmpq_mpoly
 
+from exactrl.numbers.algebra import writing
 from exactrl.numbers.algebra.rings import Ring, ring_of
-from exactrl.numbers.algebra.trees import evaluated
+from exactrl.numbers.algebra.trees import evaluated, unevaluated_power, unevaluated_product
 from exactrl.numbers.outputs.display import brief
 
 
@@ -22,7 +23,12 @@ class Quotient:
         self.ring, self.numerator, self.denominator = ring, numerator, denominator
 
     def parts_in(self, ring: Ring) -> tuple[fmpq_mpoly, fmpq_mpoly]:
-        return self.ring.moved(self.numerator, ring), self.ring.moved(self.denominator, ring)
+        below = ring.one if self.denominator.is_one() else self.ring.moved(self.denominator, ring)
+        return self.ring.moved(self.numerator, ring), below
+
+    def within(self, ring: Ring) -> Self:
+        """Return the same formula in a ring that has every generator it uses."""
+        return self if ring is self.ring else type(self)(ring, *self.parts_in(ring))
 
     @property
     def trimmed(self) -> Self:
@@ -37,8 +43,7 @@ class Quotient:
         used = {g for part in parts for g in compress(self.ring.generators, part.degrees())}
         if len(used) == len(self.ring.generators):
             return None
-        ring = ring_of(used, self.ring.roles)
-        return type(self)(ring, *self.parts_in(ring))
+        return self.within(ring_of(used, self.ring.roles))
 
     @property
     def symbols(self) -> set[sympy.Symbol]:
@@ -47,11 +52,11 @@ class Quotient:
     @cached_property
     def tree(self) -> sympy.Expr:
         """The formula as a SymPy expression that SymPy has not simplified."""
-        top = self.ring.tree(self.numerator)
-        if self.denominator.is_one():
+        x = self.trimmed
+        top = x.ring.tree(x.numerator)
+        if x.denominator.is_one():
             return top
-        bottom = sympy.Pow(self.ring.tree(self.denominator), -1, evaluate=False)
-        return sympy.Mul(top, bottom, evaluate=False)
+        return unevaluated_product([top, unevaluated_power(x.ring.tree(x.denominator), -1)])
 
     @cached_property
     def expression(self) -> sympy.Expr:
@@ -67,18 +72,16 @@ class Quotient:
         x = self.trimmed
         if not x.symbols:
             return evaluated(_rationalised(x))
-        if isinstance(x.tree, sympy.Piecewise):
+        if x.ring.has_branches and isinstance(x.tree, sympy.Piecewise):
             return x.tree
-        if not factored:
-            tree = x.ring.tree(x.numerator, evaluate=x.ring.only_symbols)
-        else:
-            tree = x.ring.factored(x.numerator, x.denominator)
-        return tree if x.ring.only_symbols else sympy.powsimp(evaluated(tree), combine="exp")
+        if factored:
+            return writing.factored(x.ring, x.numerator, x.denominator)
+        return writing.expanded(x.ring, x.numerator)
 
     @cached_property
     def key(self) -> Hashable:
         """The same for two formulas only if they are written alike in one ring."""
-        return self.ring, str(self.numerator), str(self.denominator)
+        return self.ring, str(self.numerator), self.denominator.is_one() or str(self.denominator)
 
     def __repr__(self) -> str:
         return brief(self.expression)
@@ -90,8 +93,6 @@ def _rationalised(x: Quotient) -> sympy.Expr:
     if others or x.ring.roots != {0: 2} or not root.base.is_Rational or x.denominator.is_one():
         return x.tree
     variable = x.ring.context.gen(0)
-    conjugate, minimal = (
-        x.denominator.compose(-variable),
-        variable**2 - fmpq(root.base.p, root.base.q),
-    )
+    conjugate = x.denominator.compose(-variable)
+    minimal = variable**2 - fmpq(root.base.p, root.base.q)
     return x.ring.tree((x.numerator * conjugate % minimal) / (x.denominator * conjugate % minimal))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -117,6 +118,7 @@ class Drawn(sympy.Dummy):  # type: ignore[misc]
         return "R"
 
 
+@lru_cache(maxsize=4096)
 def symbol_range(symbol: sympy.Symbol) -> Range:
     """Return the values that a symbol may take. A plain symbol stands for any real number."""
     if isinstance(symbol, Parameter):

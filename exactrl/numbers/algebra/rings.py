@@ -3,23 +3,28 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from functools import cmp_to_key, lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import cache, cached_property, lru_cache
+from itertools import compress
+from typing import Any, NamedTuple
 
 import sympy
-from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx, fmpz_poly
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_poly
 
 from exactrl.errors import NumberError
 from exactrl.numbers.algebra.ranges import Drawn, Parameter, Range, symbol_range
-from exactrl.numbers.algebra.trees import rational
+from exactrl.numbers.algebra.trees import (
+    rational,
+    unevaluated_power,
+    unevaluated_product,
+    unevaluated_sum,
+)
 from exactrl.numbers.signs.balls import integer_polynomial
 from exactrl.size_limits import require_within
 
 BRANCHING = (sympy.Piecewise, sympy.Abs, sympy.Max)
 
-_HIGHEST_DEGREE_FACTORED, _MOST_TERMS_MOVED = 40, 64
-_CANONICAL = cmp_to_key(sympy.Basic.compare)
+_FEW_GENERATORS = 8
 
 
 class Role(NamedTuple):
@@ -52,11 +57,10 @@ class Ring:
                         f"no value of {symbol} suits all its uses, such as {role.use}"
                     )
                 self.narrowed[symbol] = span
-        self.has_branches = any(g.free_symbols and g.has(*BRANCHING) for g in generators)
-        self.context = fmpq_mpoly_ctx.get(("x", len(generators)), "lex")
+        self.context, self.one = _context(len(generators))
         self.places = {g: place for place, g in enumerate(generators)}
-        self.one = self.context.constant(1)
-        self.symbols: set[sympy.Symbol] = set().union(*(g.free_symbols for g in generators))
+        self.symbols: set[sympy.Symbol] = set().union(*map(_symbols_of, generators))
+        self.has_branches = any(g.args and _symbols_of(g) and g.has(*BRANCHING) for g in generators)
         self.draws = [symbol for symbol in self.symbols if isinstance(symbol, Drawn)]
         self.only_symbols = all(g.is_Symbol for g in generators)
         # Each root, by its place, with its index: that power of it is the radicand.
@@ -70,6 +74,12 @@ class Ring:
         }
         require_distinct_names(self.symbols)
 
+    @cached_property
+    def has_interior(self) -> bool:
+        """Whether the generators are symbols, and no range is a single point."""
+        spans = map(symbol_range, self.generators)
+        return self.only_symbols and all(r.low is None or r.low != r.high for r in spans)
+
     def univariate(self, polynomial: fmpz_poly, place: int) -> fmpq_mpoly:
         variable = self.context.gen(place)
         return sum((c * variable**n for n, c in enumerate(polynomial.coeffs())), self.one * 0)
@@ -78,66 +88,41 @@ class Ring:
         """Return the polynomial in a ring that has every generator it uses."""
         if target is self or target.generators == self.generators:
             return polynomial
-        if len(polynomial) > 1 or len(self.generators) > len(target.generators):
-            return polynomial.project_to_context(target.context, _places(self, target))
-        # One term, such as gamma V(y), meets many others, and to move it costs more than a sum.
-        known, text = _moved_terms(self, target), str(polynomial)
-        if text not in known:
-            if len(known) >= _MOST_TERMS_MOVED:
-                known.clear()
-            known[text] = polynomial.project_to_context(target.context, _places(self, target))
-        return known[text]
+        places = _places(self, target)
+        if len(polynomial) != 1 or len(places) < _FEW_GENERATORS:
+            return polynomial.project_to_context(target.context, places)
+        # FLINT moves a term by a matrix, which between large rings costs as much as 100 sums.
+        term, degrees = target.one * polynomial.leading_coefficient(), polynomial.degrees()
+        for place in compress(range(len(degrees)), degrees):
+            term *= target.context.gen(places[place]) ** degrees[place]
+        return term
 
-    def tree(self, polynomial: fmpq_mpoly, *, evaluate: bool = False) -> sympy.Expr:
-        """Return the polynomial as a SymPy expression. Only one in symbols may be evaluated."""
-        monomials = polynomial.monoms()
-        powers = {
-            (place, n): g if n == 1 else sympy.Pow(g, int(n), evaluate=False)
-            for place, g in enumerate(self.generators)
-            for n in {exponents[place] for exponents in monomials} - {0}
-        }
-        # SymPy would only sort a polynomial in symbols, and at several times the cost.
-        order = sorted(powers.values(), key=_CANONICAL) if evaluate else []
-        ranks = {power: rank for rank, power in enumerate(order)}
-        terms = []
-        for exponents, coefficient in zip(monomials, polynomial.coeffs(), strict=True):
-            factors = [powers[place, n] for place, n in enumerate(exponents) if n]
-            if evaluate:
-                factors.sort(key=ranks.__getitem__)
-            leading = [rational(coefficient)] if coefficient != 1 else []
-            terms.append(sympy.Mul(*leading, *factors, evaluate=False))
-        return sympy.Add(*(sorted(terms, key=_CANONICAL) if evaluate else terms), evaluate=False)
+    def tree(self, polynomial: fmpq_mpoly) -> sympy.Expr:
+        """Return the polynomial as a SymPy expression that SymPy has not simplified."""
+        return unevaluated_sum([unevaluated_product(term) for term in self.terms(polynomial)])
 
-    def factored(self, numerator: fmpq_mpoly, denominator: fmpq_mpoly) -> sympy.Expr:
-        """Write a quotient as people do: in factors such as 1 - gamma, with whole coefficients."""
-        content = fmpq(1)
-        parts = []
-        for polynomial, side in ((numerator, 1), (denominator, -1)):
-            if polynomial.total_degree() <= _HIGHEST_DEGREE_FACTORED:
-                constant, factors = polynomial.factor()
-            else:
-                constant, factors = fmpq(1), [(polynomial, 1)]
-            content *= constant**side
-            for factor, count in factors:
-                unit = _signed_content(factor)
-                content *= unit ** (side * count)
-                parts.append((factor / unit, side * int(count)))
-        # A minus sign goes into a factor, but not so as to turn a divisor 1 - gamma round.
-        is_bounded = any((self.narrowed.get(s) or symbol_range(s)).high for s in self.symbols)
-        for place, (factor, count) in enumerate(parts):
-            if content < 0 and min(factor.coeffs()) < 0 and count in (1, 1 if is_bounded else -1):
-                content, parts[place] = -content, (-factor, count)
-        plain = self.only_symbols
-        powers = (sympy.Pow(self.tree(x, evaluate=plain), n, evaluate=plain) for x, n in parts)
-        return sympy.Mul(rational(content), *powers, evaluate=plain)
+    def terms(self, polynomial: fmpq_mpoly) -> Iterator[list[sympy.Expr]]:
+        """Yield the factors of each term: any coefficient but 1, and then the powers."""
+        powers: dict[tuple[int, int], sympy.Expr] = {}
+        for exponents, coefficient in polynomial.terms():
+            factors = [] if coefficient == 1 else [rational(coefficient)]
+            for place in compress(range(len(exponents)), exponents):
+                if (key := (place, int(exponents[place]))) not in powers:
+                    powers[key] = unevaluated_power(self.generators[place], key[1])
+                factors.append(powers[key])
+            yield factors
 
 
-def _signed_content(polynomial: fmpq_mpoly) -> fmpq:
-    content = fmpq(0)
-    for coefficient in polynomial.coeffs():
-        content = content.gcd(coefficient)
-    _, lowest = min(polynomial.terms(), key=lambda term: sum(term[0]))
-    return content if lowest > 0 else -content
+@cache
+def _context(size: int) -> tuple[fmpq_mpoly_ctx, fmpq_mpoly]:
+    context = fmpq_mpoly_ctx.get(("x", size), "lex")
+    return context, context.constant(1)
+
+
+@lru_cache(maxsize=4096)
+def _symbols_of(generator: sympy.Expr) -> set[sympy.Symbol]:
+    """SymPy would walk through the generator again for each ring that has it."""
+    return set(generator.free_symbols)
 
 
 def ring_of(generators: Iterable[sympy.Expr], roles: Iterable[Role] = ()) -> Ring:
@@ -161,15 +146,10 @@ def joined(*rings: Ring) -> Ring:
 
 
 @lru_cache(maxsize=4096)
-def _places(source: Ring, target: Ring) -> dict[str | int, str | int]:
+def _places(source: Ring, target: Ring) -> dict[Any, Any]:
     fewer = min(source.generators, target.generators, key=len)
     shared = (g for g in fewer if g in source.places and g in target.places)
     return {source.places[g]: target.places[g] for g in shared}
-
-
-@lru_cache(maxsize=256)
-def _moved_terms(source: Ring, target: Ring) -> dict[str, fmpq_mpoly]:
-    return {}
 
 
 def require_distinct_names(symbols: Iterable[sympy.Symbol]) -> None:
@@ -190,8 +170,9 @@ def require_distinct_names(symbols: Iterable[sympy.Symbol]) -> None:
 def require_small_power(polynomial: fmpq_mpoly, exponent: int) -> None:
     job = "a power of a formula"
     require_within("terms", int(polynomial.total_degree()) * exponent, job)
-    dense = math.prod(int(degree) * exponent + 1 for degree in polynomial.degrees())
-    terms = min(dense, math.comb(len(polynomial) - 1 + exponent, exponent))
+    terms = math.comb(len(polynomial) - 1 + exponent, exponent)
+    if terms > 1:
+        terms = min(terms, math.prod(int(n) * exponent + 1 for n in polynomial.degrees() if n))
     require_within("terms", terms, job)
     bits = max(c.height_bits() for c in polynomial.coeffs()) + (len(polynomial) - 1).bit_length()
     require_within("digits", terms * (bits - 1) * exponent * 3 // 10, job)

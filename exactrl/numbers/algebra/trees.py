@@ -4,6 +4,8 @@ Inside the library a root is built without SymPy's simplification, which factors
 that takes milliseconds at 64 bits and ten seconds at 8,000.
 """
 
+from collections.abc import Sequence
+
 import sympy
 from flint import fmpq
 
@@ -14,6 +16,18 @@ _MOST_BITS_FACTORED = 1024
 
 def rational(x: fmpq) -> sympy.Rational:
     return sympy.Rational.from_coprime_ints(int(x.p), int(x.q))
+
+
+def unevaluated_sum(terms: Sequence[sympy.Expr]) -> sympy.Expr:
+    return sympy.Add._from_args(terms, is_commutative=True)
+
+
+def unevaluated_product(factors: Sequence[sympy.Expr]) -> sympy.Expr:
+    return sympy.Mul._from_args(factors, is_commutative=True)
+
+
+def unevaluated_power(base: sympy.Expr, count: int) -> sympy.Expr:
+    return base if count == 1 else sympy.Pow(base, sympy.Integer(count), evaluate=False)
 
 
 def evaluated(tree: sympy.Expr) -> sympy.Expr:

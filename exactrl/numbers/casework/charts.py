@@ -116,11 +116,9 @@ def _critical_points(x: Scalar, symbol: sympy.Symbol) -> Iterator[Point]:
             raise _no_method(x.expression)
         for argument in g.args if g.free_symbols else ():
             yield from _critical_points(absorb(argument), symbol)
-    for polynomial in (x.numerator, x.denominator):
-        for factor, _ in polynomial.factor()[1]:
-            part = quotient(x.ring, factor, x.ring.one)
-            if isinstance(part, Formula) and part.symbols:
-                yield from _zeros(part.trimmed, symbol)
+    for factor, _ in x.factors():
+        if isinstance(factor, Formula) and factor.symbols:
+            yield from _zeros(factor.trimmed, symbol)
 
 
 def _may_alternate(g: sympy.Expr) -> bool:

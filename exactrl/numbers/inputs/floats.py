@@ -1,6 +1,7 @@
 """The float rule: a float stands for the number that its author meant."""
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ Float = float | np.floating[Any]
 ULPS = 8
 _NARROW = (np.float16, np.float32)
 _MOST_DIGITS_TYPED = 12
+_LARGEST_PLAIN_DENOMINATOR = 1000
 # By the size of a float in bytes: the digits that it keeps, and the largest denominator guessed.
 _PRECISION = {2: (3, 10), 4: (6, 10**3), 8: (15, 10**6)}
 
@@ -30,6 +32,15 @@ def from_float(x: Float) -> fmpq:
         >>> from_float(0.9), from_float(0.33333333333333337), from_float(1e-9)
         (9/10, 1/3, 1/1000000000)
     """
+    value, is_rounded = _meaning(x)
+    if is_rounded and current_observer():
+        report_escape(f"the rounded float {x}")
+    return value
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _meaning(x: Float) -> tuple[fmpq, bool]:
+    """Return the number, and whether the float seems to be the rounded result of a calculation."""
     if not math.isfinite(x):
         raise NumberError(f"{x} is not a finite number")
     if isinstance(x, _NARROW):
@@ -43,14 +54,13 @@ def from_float(x: Float) -> fmpq:
     is_as_printed = printed.q == 1 or (length <= digits and printed.q <= largest_denominator)
     fraction = None if is_as_printed else _nearby_fraction(float(x), spacing, largest_denominator)
     if fraction is not None and type(x)(int(fraction.p) / int(fraction.q)) == x:
-        return fraction
-    if fraction is not None and length <= digits and printed.q <= 10**6:
+        return fraction, False
+    if fraction is not None and length <= digits and printed.q <= _PRECISION[8][1]:
         fraction = None
-    # A long decimal came out of a calculation. One as plain as 1 - 0.7 still has a clear meaning.
+    # A result as plain as 1 - 0.7 still has a clear meaning.
     is_long = length > min(digits, _MOST_DIGITS_TYPED)
-    if is_long and current_observer() and not (fraction and 1 < fraction.q <= 1000):
-        report_escape(f"the rounded float {x}")
-    return printed if fraction is None else fraction
+    is_plain = fraction is not None and 1 < fraction.q <= _LARGEST_PLAIN_DENOMINATOR
+    return printed if fraction is None else fraction, is_long and not is_plain
 
 
 def _decimal(text: str) -> tuple[fmpq, int]:

@@ -24,6 +24,8 @@ _FEW = 64
 def read_within(value: NumberLike, place: str, read: Reader, span: Range = UNIT_INTERVAL) -> Scalar:
     """Read a number that must lie in `span`."""
     x = read(value, place)
+    if type(x) is fmpq and x in span:
+        return x
     for end, side, is_closed in ((span.low, 1, span.low_closed), (span.high, -1, span.high_closed)):
         if end is not None:
             inward = (x - end) * side
@@ -36,7 +38,13 @@ def read_within(value: NumberLike, place: str, read: Reader, span: Range = UNIT_
 
 def read_probabilities(given: Sequence[NumberLike], place: str, read: Reader) -> list[Scalar]:
     """Read non-negative numbers that sum to 1. Floats that miss it by rounding are rescaled."""
-    probabilities = [read(value, place) for value in given]
+    return checked_probabilities([read(value, place) for value in given], given, place, read)
+
+
+def checked_probabilities(
+    probabilities: list[Scalar], given: Sequence[NumberLike], place: str, read: Reader
+) -> list[Scalar]:
+    """Do as `read_probabilities`, where `read` has already made these numbers from `given`."""
     if Formula not in map(type, probabilities):
         return _checked(probabilities, given, place)
     row = tuple(p.key if isinstance(p, Formula) else str(p) for p in probabilities)

@@ -25,7 +25,7 @@ from exactrl.numbers.inputs.expressions import from_sympy
 from exactrl.numbers.inputs.floats import from_float
 from exactrl.numbers.outputs.display import quoted
 from exactrl.numbers.outputs.displayed import Displayed
-from exactrl.numbers.text import parse, spellings
+from exactrl.numbers.text import parse, plain_rational, spellings
 from exactrl.size_limits import require_within
 
 # An int, Fraction, Decimal, float, text, or a number of SymPy, NumPy, FLINT or this library.
@@ -34,6 +34,21 @@ NumberLike: TypeAlias = Any
 _INFINITY = re.compile(r"\s*([+\-−]?)\s*(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
 _INTERVAL = re.compile(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*")
 _RESERVED = {"gamma": gamma, "pi": sympy.pi}
+
+
+def _from_rational(x: Any) -> fmpq:
+    return fmpq(int(x.numerator), int(x.denominator))  # A Fraction may hold NumPy's integers.
+
+
+# The commonest types, which need no context. None leaves a value to the full `Reader`.
+_QUICK: dict[type, Callable[[Any], Scalar | None]] = {
+    int: fmpq,
+    fmpq: lambda x: x,
+    str: plain_rational,
+    float: lambda x: from_float(x) if math.isfinite(x) else None,
+    Fraction: _from_rational,
+    **dict.fromkeys([sympy.Rational, sympy.Integer], lambda x: fmpq(x.p, x.q)),
+}
 
 
 class HoldsNumbers(Displayed):
@@ -102,6 +117,8 @@ class Reader:
             key = value
         elif kind is np.int64:
             key = int(value)
+        elif isinstance(value, Wrapper) and type(value.scalar) is fmpq:
+            return value.scalar
         elif isinstance(value, sympy.Rational):
             key = (value.p, value.q)
         elif isinstance(value, sympy.Expr) and value.free_symbols:
@@ -111,7 +128,8 @@ class Reader:
         if (found := self._seen.get(key)) is not None:
             return found
         try:
-            found = self._convert(value)
+            if not (quick := _QUICK.get(kind)) or (found := quick(value)) is None:
+                found = self._convert(value)
             if isinstance(found, Formula):
                 self._meet(found.ring.symbols)
         except ExactRLError as error:
@@ -150,8 +168,7 @@ class Reader:
         if isinstance(value, sympy.Expr):
             return from_sympy(value)
         if isinstance(value, numbers.Rational):
-            # A Fraction may hold NumPy integers, which overflow.
-            return fmpq(int(value.numerator), int(value.denominator))
+            return _from_rational(value)
         if isinstance(value, Decimal) and value.is_finite():
             return parse(str(value), self._symbol)
         if isinstance(value, np.bool_):
@@ -193,16 +210,19 @@ def symbols_in(value: object) -> set[sympy.Symbol]:
 
 
 def read_number(value: NumberLike, place: str = "", *context: object) -> Scalar:
-    return Reader(*context)(value, place)
+    """Read one number. A name in text means the symbol so named in `context`."""
+    if (quick := _QUICK.get(type(value))) and (found := quick(value)) is not None:
+        return found
+    return value.scalar if isinstance(value, Wrapper) else Reader(*context)(value, place)
 
 
 def read_extended(value: NumberLike, place: str = "", *context: object) -> Scalar | float:
     """Read a number that may be infinite. The infinities, and nothing else, come back as floats."""
     if isinstance(value, str) and (spelled := _INFINITY.fullmatch(value)):
         return math.inf if spelled[1] in ("", "+") else -math.inf
-    if isinstance(value, float | np.floating) and np.isinf(value):
+    if isinstance(value, (float, np.floating)) and abs(value) == math.inf:
         return float(value)
-    if value is sympy.oo or value is -sympy.oo:
+    if value is sympy.oo or value is sympy.S.NegativeInfinity:
         return float(value)
     return read_number(value, place, *context)
 

@@ -22,11 +22,12 @@ def _digits(n: int) -> str:
     return f"{text[:8]}…{text[-4:]}<{len(text.lstrip('-'))} digits>"
 
 
-class _ShortPrinter(StrPrinter):  # type: ignore[misc]
-    def _print_Rational(self, x: sympy.Rational) -> str:
-        return _digits(x.p) if x.q == 1 else f"{_digits(x.p)}/{_digits(x.q)}"
+def _fraction(x: sympy.Rational) -> str:
+    return _digits(x.p) if x.q == 1 else f"{_digits(x.p)}/{_digits(x.q)}"
 
-    _print_Integer = _print_Rational
+
+class _ShortPrinter(StrPrinter):  # type: ignore[misc]
+    _print_Rational = _print_Integer = staticmethod(_fraction)
 
 
 class _ShortRepr(reprlib.Repr):
@@ -44,6 +45,8 @@ quoted: Callable[[object], str] = _REPR.repr
 
 def brief(expression: sympy.Expr) -> str:
     """Print an expression, leaving out the middle of whatever is long."""
+    if isinstance(expression, sympy.Rational):
+        return _fraction(expression)
     is_long = len(expression.args) > _MOST_CHARACTERS  # Sorting such a sum would be slow.
     text: str = _ShortPrinter({"order": "none" if is_long else None}).doprint(expression)
     if len(text) > _MOST_CHARACTERS:

@@ -7,7 +7,9 @@ import operator
 from collections.abc import Callable
 from contextlib import suppress
 from decimal import Decimal
+from functools import lru_cache
 from numbers import Real
+from types import FunctionType
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,6 +26,7 @@ from exactrl.numbers.algebra.formula import (
     show,
     tree_of,
 )
+from exactrl.numbers.algebra.trees import rational
 from exactrl.numbers.algebra.whole_parts import fingerprint, floor
 from exactrl.numbers.inputs.reading import NumberLike, Wrapper, read_extended, read_number
 from exactrl.numbers.outputs.display import quoted
@@ -41,12 +44,18 @@ from exactrl.numbers.signs.observers import (
 # A SymPy expression, or an `Exact` inside a claim or a callback.
 Result: TypeAlias = Any
 
-_NUMBER_TYPES = (Wrapper, int, float, fmpq, Formula, fmpz, sympy.Expr, Decimal, Real, np.bool_, str)
+_NUMBER_TYPES = (Wrapper, int, float, str, fmpq, Formula, sympy.Expr, fmpz, Decimal, np.bool_, Real)
 
 
 def is_operand(value: object) -> bool:
     """Return whether the value is of a type that stands for a number in arithmetic."""
-    return isinstance(value, _NUMBER_TYPES)
+    kind: type = type(value)
+    return _is_number_type(kind)
+
+
+@lru_cache(maxsize=256)
+def _is_number_type(kind: type) -> bool:
+    return issubclass(kind, _NUMBER_TYPES)
 
 
 _TO_SYMPY = "a traced number given to SymPy"
@@ -60,10 +69,14 @@ def _operand(other: NumberLike) -> NumberLike:
     return other
 
 
-def _method(operate: Callable[[Scalar, NumberLike], Any]) -> Any:
+def _method(operate: Callable[[Scalar, Any], Any], read: Callable[[NumberLike], Any]) -> Any:
     def method(self: Exact, other: NumberLike) -> Any:
+        if type(other) is Exact:
+            return operate(self.scalar, other.scalar)
+        if type(other) is int:
+            return operate(self.scalar, fmpq(other))
         if is_operand(other):
-            return operate(self.scalar, _operand(other))
+            return operate(self.scalar, read(_operand(other)))
         if isinstance(other, np.ndarray):
             return np.reshape([method(self, entry) for entry in other.flat], other.shape)
         return NotImplemented
@@ -72,21 +85,20 @@ def _method(operate: Callable[[Scalar, NumberLike], Any]) -> Any:
 
 
 def _arithmetic(combine: Callable[[Scalar, Scalar], Scalar]) -> tuple[Any, Any]:
-    def read(x: NumberLike) -> Scalar:
-        return x.scalar if type(x) is Exact else read_number(x)
-
     return (
-        _method(lambda a, other: Exact(combine(a, read(other)))),
-        _method(lambda b, other: Exact(combine(read(other), b))),
+        _method(lambda a, b: Exact(combine(a, b)), read_number),
+        _method(lambda b, a: Exact(combine(a, b)), read_number),
     )
 
 
 def _comparison(compare: Callable[[Any, Any], bool]) -> Any:
-    def decide(x: Scalar, other: NumberLike) -> bool:
-        value = read_extended(other)
-        return compare(0, value) if isinstance(value, float) else compare(x - value, 0)
+    def decide(x: Scalar, other: Scalar | float) -> bool:
+        if isinstance(other, float):
+            return compare(0, other)
+        gap = x - other
+        return compare(gap.p if type(gap) is fmpq else gap, 0)
 
-    return _method(decide)
+    return _method(decide, read_extended)
 
 
 def _floor_quotient(a: Scalar, b: Scalar) -> Scalar:
@@ -198,13 +210,15 @@ class Exact(Wrapper):
 
 def publish(x: Scalar | float, factored: bool = True) -> Result:
     """Return a number in the form that the caller is to get."""
+    if isinstance(x, fmpq):
+        return Exact(x) if wants_exact() else rational(x)
     if isinstance(x, float):
         return sympy.oo if x > 0 else -sympy.oo
-    if type(x) is Formula and not in_callback():
+    if not in_callback():
         require_no_draw(x, "the result")
     if wants_exact():
         return Exact(x)
-    return x.factored if factored and isinstance(x, Formula) else expression_of(x)
+    return x.factored if factored else x.expression
 
 
 def _applied(function: Callable[[Scalar], Scalar], x: NumberLike) -> Result:
@@ -257,6 +271,9 @@ def sign(x: NumberLike) -> int:
 
 def require_function(function: Any, place: str, *arguments: str) -> None:
     """Check that a user's function can be called with these arguments."""
+    code = function.__code__ if type(function) is FunctionType else None
+    if code and code.co_argcount == len(arguments) and not code.co_kwonlyargcount:
+        return  # Making a signature takes 20 microseconds or more.
     try:
         with suppress(ValueError):  # Some built-in functions have no signature.
             inspect.signature(function).bind(*arguments)

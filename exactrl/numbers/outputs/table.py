@@ -39,10 +39,10 @@ class Table(Mapping[Any, Any], HoldsNumbers):
             raise UnknownKey(f"there is no entry for {quoted(key)}; the keys are {keys}") from None
 
     def __getitem__(self, key: Hashable) -> Any:
-        if isinstance(self._entries, Deferred) and key in self._places and not wants_exact():
-            held = self._entries.held[self._places[key]]
-            if isinstance(held, Coprime):
-                return held.expression()
+        if type(self._entries) is Deferred and key in self._places:
+            entry = self._entries.held[self._places[key]]
+            if type(entry) is Coprime and not wants_exact():
+                return entry.expression()
         entry = self.stored(key)
         return publish(entry) if isinstance(entry, _NUMBERS) else entry
 

@@ -7,10 +7,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import sympy
+from flint import fmpq
 
 from exactrl.errors import NoClosedForm, Undecided
 from exactrl.numbers.algebra.quotients import Quotient
-from exactrl.numbers.algebra.ranges import Drawn, Range, symbol_range
+from exactrl.numbers.algebra.ranges import Drawn, Range
 from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
     NONZERO,
@@ -29,26 +30,26 @@ from exactrl.numbers.signs.probes import is_seen_nonzero
 if TYPE_CHECKING:
     from exactrl.numbers.algebra.formula import Operand
 
-_SIGN_SETS = {-1: NEGATIVE, 0: ZERO, 1: POSITIVE}
-
 
 def possible_signs(x: Operand, narrowed: Mapping[sympy.Symbol, Range] | None = None) -> Signs:
     """Return a set that holds every sign of `x` over the ranges of its symbols, or `narrowed`."""
     if not isinstance(x, Quotient):
-        return _SIGN_SETS[(x > 0) - (x < 0)]
+        top = x.p if type(x) is fmpq else x  # FLINT compares integers three times as fast.
+        return POSITIVE if top > 0 else NEGATIVE if top else ZERO
     if narrowed is None:
         return x.signs
     x = x.trimmed
-    parts = (x.numerator, x.denominator)
     if not x.symbols:
-        top, bottom = (constant_sign(x.ring.tree(part)) for part in parts)
-        return _SIGN_SETS[top * bottom]
+        sign = constant_sign(x.ring.tree(x.numerator))
+        return frozenset({sign * constant_sign(x.ring.tree(x.denominator))})
     # Generators are not independent: exp(2x) is the square of exp(x).
     if not x.ring.only_symbols and not is_seen_nonzero(x) and sympy.expand(x.expression) == 0:
         return ZERO
     ranges = {**x.ring.narrowed, **narrowed}
-    above, below = (polynomial_signs(part, x.ring, ranges) for part in parts)
-    return product_signs(above, below - ZERO or NONZERO)
+    above = polynomial_signs(x.numerator, x.ring, ranges)
+    if x.denominator.is_one():
+        return above
+    return product_signs(above, polynomial_signs(x.denominator, x.ring, ranges) - ZERO or NONZERO)
 
 
 def implied(x: Operand, signs: Signs) -> bool:
@@ -79,27 +80,21 @@ def holds(x: Operand, signs: Signs) -> bool:
 
 def permitted(x: Operand, signs: Signs) -> bool:
     """Check an input. A symbol is trusted to take only the values that its role allows."""
-    if not isinstance(x, Quotient) or not x.symbols or draws_in(x):
+    if not isinstance(x, Quotient) or is_constant(x) or draws_in(x):
         return holds(x, signs)
     if not trusts_symbols():
         with suppress(Undecided):
             return holds(x, signs)
     elif observer := current_observer():
         x = observer.simplified(x)
-    if signs == NONZERO and _is_generic_quotient(x):
-        return True  # Finding its roots can cost more than a solve.
+    if signs == NONZERO and isinstance(x, Quotient) and x.ring.has_interior:
+        # It is not zero throughout, and finding its roots can cost more than a solve.
+        return True
     return certainly(x, signs) or bool(possible_signs(x) & signs - ZERO)
 
 
-def _is_generic_quotient(x: Operand) -> bool:
-    """A formula in symbols alone is not zero throughout a box that has an interior."""
-    if not isinstance(x, Quotient) or not x.ring.only_symbols:
-        return False
-    return all(r.low is None or r.low != r.high for r in map(symbol_range, x.ring.generators))
-
-
 def is_constant(x: Operand) -> bool:
-    return not isinstance(x, Quotient) or not x.symbols
+    return not isinstance(x, Quotient) or not (x.ring.only_symbols or x.symbols)
 
 
 def vanishes(x: Operand) -> bool:

@@ -5,7 +5,7 @@ Every answer may list too many signs, and never lists too few.
 
 import math
 from collections.abc import Mapping, Sequence
-from itertools import product
+from itertools import compress, product
 
 import sympy
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
@@ -32,6 +32,8 @@ def polynomial_signs(
     ranges = [generator_range(g, narrowed) for g in ring.generators]
     if ring.roots:
         polynomial = _tie_roots(polynomial, ring, ranges, narrowed)
+    if polynomial.total_degree() == 1:
+        return _linear_signs(polynomial, ranges)
     content, factors = polynomial.factor()
     signs = frozenset({(content > 0) - (content < 0)})
     for factor, count in factors:
@@ -96,6 +98,8 @@ def _tie_roots(
 
 
 def _irreducible_signs(factor: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
+    if factor.total_degree() == 1:
+        return _linear_signs(factor, ranges)
     degrees = {place: int(degree) for place, degree in enumerate(factor.degrees()) if degree}
     if len(degrees) == 1:
         [place] = degrees
@@ -103,6 +107,26 @@ def _irreducible_signs(factor: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
     if math.prod(degree + 1 for degree in degrees.values()) > _MOST_COEFFICIENTS:
         return ANY_SIGN
     return _coefficient_signs(factor, degrees, ranges)
+
+
+def _linear_signs(line: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
+    """The values fill an interval, whose ends come from the ends of the ranges."""
+    spans, slopes = list(compress(ranges, line.degrees())), line.coeffs()
+    # The terms are in the order of their variables, and any constant is last.
+    constant = slopes.pop() if len(slopes) > len(spans) else fmpq(0)
+    signs = ANY_SIGN
+    for side in (-1, 1):
+        extreme, is_attained = constant, True
+        for slope, span in zip(slopes, spans, strict=True):
+            is_high = slope.p * side > 0
+            if (end := span.high if is_high else span.low) is None:
+                break
+            extreme += slope * end
+            is_attained &= span.high_closed if is_high else span.low_closed
+        else:
+            if extreme.p * side <= 0:
+                signs -= {side} if is_attained and not extreme else {side, 0}
+    return signs
 
 
 def in_one_variable(polynomial: fmpq_mpoly, place: int) -> fmpq_poly:
@@ -115,11 +139,6 @@ def in_one_variable(polynomial: fmpq_mpoly, place: int) -> fmpq_poly:
 def _one_variable_signs(irreducible: fmpq_poly, span: Range) -> Signs:
     value = irreducible(span.inside)
     there = frozenset({(value > 0) - (value < 0)})
-    if irreducible.degree() == 1:
-        root = -irreducible[0] / irreducible[1]
-        if root not in span:
-            return there
-        return there | ZERO if root in (span.low, span.high) else ANY_SIGN
     for found in real_roots(irreducible.numer()):
         is_below = span.low is not None and found < arb(span.low)
         is_above = span.high is not None and found > arb(span.high)

@@ -1,6 +1,6 @@
 """The one grammar for numbers, formulas and collections of them. Text is parsed, and never run."""
 
-from exactrl.numbers.text.evaluation import Evaluation, parse
+from exactrl.numbers.text.evaluation import Evaluation, parse, plain_rational
 from exactrl.numbers.text.grammar import Collection, Entry, collection, syntax_tree
 from exactrl.numbers.text.notation import plain, spellings
 
@@ -11,6 +11,7 @@ __all__ = [
     "collection",
     "parse",
     "plain",
+    "plain_rational",
     "spellings",
     "syntax_tree",
 ]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any
 
 import sympy
@@ -20,7 +21,7 @@ from exactrl.size_limits import require_within
 MOST_CHARACTERS = 100_000
 
 _NOT_NUMBERS = {"nan", "inf", "infinity", "oo", "none", "null", "true", "false"}
-_PLAIN_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
+_PLAIN_RATIONAL = re.compile(r"(-?[0-9]+)(?:\.([0-9]+)|/(0*[1-9][0-9]*))?")
 
 _FUNCTIONS: dict[str, Callable[[Scalar], Scalar]] = {
     "sqrt": lambda x: powers.power(x, fmpq(1, 2)),
@@ -37,13 +38,21 @@ _EXTREMA: dict[str, Callable[[list[Scalar]], Scalar]] = {
 Symbols = Callable[[str], sympy.Expr]
 
 
+@lru_cache(maxsize=1024)
+def plain_rational(text: str) -> fmpq | None:
+    """Read the commonest sentences of the grammar, such as -1/3 and 0.25, without the parser."""
+    if len(text) > MOST_CHARACTERS or not (found := _PLAIN_RATIONAL.fullmatch(text)):
+        return None
+    whole, decimals, below = found.groups("")
+    return fmpq(fmpz(whole + decimals), fmpz(below) if below else fmpz(10) ** len(decimals))
+
+
 def parse(text: str, symbol: Symbols) -> Scalar:
     """Return the number that `text` spells. `symbol` gives the symbol for each name."""
     if len(text) > MOST_CHARACTERS:
         raise NumberError(f"a number may have {MOST_CHARACTERS:,} characters, not {len(text):,}")
-    # The commonest sentence of the grammar is not worth building the parser for.
-    if plain := _PLAIN_FRACTION.fullmatch(text):
-        return fmpq(fmpz(plain[1]), fmpz(plain[2] or "1"))
+    if (plain := plain_rational(text)) is not None:
+        return plain
     try:
         return Evaluation(symbol).value(syntax_tree(text))
     except RecursionError:

@@ -16,7 +16,8 @@ _GREEK = {
 _LETTERS = {name: letter for letter, name in _GREEK.items()}
 _GREEK_BEFORE_BRACKET = re.compile(rf"(?<![A-Za-z_])(?:{'|'.join(_LETTERS)})(?=\s*\()")
 _SIGNS = str.maketrans(
-    dict(zip("−–×·⋅∗÷", "--****/", strict=True))
+    dict(zip("−–×·⋅∗÷\N{FRACTION SLASH}\N{DIVISION SLASH}", "--****///", strict=True))
+    | {"⩽": "<=", "⩾": ">=", "\N{LATIN SMALL LETTER GAMMA}": "γ"}
     | {"≤": "<=", "≥": ">=", "≠": "!=", "‖": "||", "∞": " inf ", "\N{ZERO WIDTH SPACE}": ""}
     | {"\N{PRIME}": "'", "\N{RIGHT SINGLE QUOTATION MARK}": "'"}
     | {"\N{MICRO SIGN}": "μ", "\N{GREEK LUNATE EPSILON SYMBOL}": "ε"}
@@ -29,11 +30,13 @@ _FRACTIONS = re.compile("([0-9] *)?([¼-¾⅐-⅞])")
 _MIXED = "a whole number before a fraction may mean a sum or a product; add a + or a *"
 
 # In Python's and TOML's quotes, \frac and \times lose their first letter to an escape.
-_ESCAPED = re.compile("\f(?=rac)|\t(?=imes|frac|ext)|\r(?=ight|vert)|\a(?=lpha)|\v(?=arepsilon)")
-_ESCAPES = dict(zip("\f\t\r\a\v", "ftrav", strict=True))
+_ESCAPED = re.compile(
+    "\f(?=rac)|\t(?=imes|frac|ext)|\r(?=ight|vert)|\a(?=lpha)|\v(?=arepsilon)|\x08(?=oxed|eta)"
+)
+_ESCAPES = dict(zip("\f\t\r\a\v\b", "ftravb", strict=True))
 _TOKEN = re.compile(r"\\[A-Za-z]+|\\.|\S|\s+", re.DOTALL)
 _FUNCTIONS = ("exp", "log", "ln", "max", "min", "sup")
-_FONTS = ("text", "mathrm", "mathbb", "mathcal", "mathbf", "mathit", "operatorname")
+_FONTS = ("text", "mathrm", "mathbb", "mathcal", "mathbf", "mathit", "operatorname", "boxed")
 _SPACING = "left right big Big bigl bigr Bigl Bigr quad displaystyle , ; : ! ( ) [ ]"
 _COMMANDS = (
     _LETTERS
@@ -42,7 +45,7 @@ _COMMANDS = (
     | dict.fromkeys(["|", "Vert", "lVert", "rVert"], "||")
     | {"cdot": "*", "times": "*", "div": "/", "infty": "∞", "varepsilon": "ε", "prime": "'"}
     | {"le": "≤", "leq": "≤", "ge": "≥", "geq": "≥", "ne": "≠", "neq": "≠", "{": "{", "}": "}"}
-    | {"Pr": " Pr", "ell": " l", "in": "∈"}
+    | {"Pr": " Pr", "ell": " l", "in": "∈", "sim": "~", "leqslant": "≤", "geqslant": "≥"}
 )
 
 
@@ -133,6 +136,8 @@ class _Latex:
                 return script
             is_suffix = token == "_" and re.fullmatch("[0-9]+|[A-Za-z]+", script)
             return f"_{script} " if is_suffix else f"{token}({script})"
+        if token == "^" and self._next_is(r"\prime"):
+            return "'"
         if token[0] == "\\":
             return self._command(token[1:], depth)
         return " " if token == "$" else token
