@@ -18,6 +18,7 @@ from proofs.exercises.course import course_of
 from proofs.exercises.marking import grading
 from proofs.exercises.marking.reports import as_csv, as_gradescope, remarks, rounded
 from proofs.exercises.marks import Outcome
+from proofs.statements.statement import DEFAULT_SECONDS
 
 _OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
@@ -38,7 +39,7 @@ _OUTPUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 @click.option(
     "--seconds",
     type=SECONDS,
-    default=grading.DEFAULT_SECONDS,
+    default=DEFAULT_SECONDS,
     show_default=True,
     help="Time for each answer.",
 )

@@ -11,9 +11,11 @@ from typing import Any, NoReturn
 import sympy
 
 import exactrl as rl
-from exactrl.numbers import Formula, brief, is_constant, publish, read_extended, show
+from exactrl.numbers import Formula, ball, brief, is_constant, publish, read_extended, show
 
 _FORMULA = re.compile("⟦([^⟦⟧]*)⟧")
+_MOST_TERMS_FACTORED, _LONGEST_WITHOUT_DECIMAL = 12, 16
+_BITS = 512
 
 
 class ExerciseError(rl.ExactRLError, ValueError):
@@ -90,10 +92,12 @@ def shown(x: Any) -> str:
     x = read_extended(x)
     if isinstance(x, float):
         return "∞" if x > 0 else "-∞"
-    is_short = isinstance(x, Formula) and len(x.numerator) + len(x.denominator) <= 12
+    if not isinstance(x, Formula):
+        return f"⟦{show(x)}⟧"
+    is_short = len(x.numerator) + len(x.denominator) <= _MOST_TERMS_FACTORED
     text = (brief(publish(x)) if is_short else show(x)).replace("**", "^")
-    is_opaque = is_short and is_constant(x) and len(text) > 16
-    return f"⟦{text}⟧" + (f" ≈ {publish(x).evalf(5)}" if is_opaque else "")
+    is_opaque = is_short and is_constant(x) and len(text) > _LONGEST_WITHOUT_DECIMAL
+    return f"⟦{text}⟧" + (f" ≈ {ball(x.tree, _BITS).str(5, radius=False)}" if is_opaque else "")
 
 
 def correct(reason: str = "") -> Mark:

@@ -5,14 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from time import monotonic
 from typing import Any
 
 import exactrl as rl
 from exactrl.numbers import quoted
+from proofs.claims.deadlines import finishes
 from proofs.exercises.answers.shapes import key_of, parts_of
 from proofs.exercises.checkers.checker import Checker
 from proofs.exercises.checkers.choices import Choice
-from proofs.exercises.marks import Mark, Outcome, combined, unreadable
+from proofs.exercises.marks import Mark, Outcome, combined, undecided, unreadable
+from proofs.statements.statement import DEFAULT_SECONDS, read_seconds
 
 
 def id_of(text: object) -> str:
@@ -56,13 +59,18 @@ class Exercise:
         """What the answer should look like."""
         return self.checker.form
 
-    def check(self, answer: Any) -> Mark:
-        """Mark an answer, given as text or as Python objects. Text is never run."""
-        return self.checker(answer)
+    def check(self, answer: Any, seconds: float = DEFAULT_SECONDS) -> Mark:
+        """Mark an answer, given as text or as Python objects. Text is never run.
+
+        An answer that takes more than `seconds` is undecided.
+        """
+        found: list[Mark] = []
+        finishes(lambda: found.append(self.checker(answer)), monotonic() + read_seconds(seconds))
+        return found[0] if found else undecided(f"It took more than {seconds:g} s to check.")
 
     def marks(self, answer: Any) -> dict[str, Mark]:
-        """Return the mark of each part that the answer is for."""
-        return {self.id: self.check(answer)}
+        """Return the mark of each part that the answer is for, however long that takes."""
+        return {self.id: self.checker(answer)}
 
     def assert_correct(self, answer: Any) -> None:
         """Raise `AssertionError`, with the feedback, unless the answer earns all the credit."""

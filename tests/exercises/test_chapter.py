@@ -355,7 +355,7 @@ def test_the_moduli_of_continuing_are_the_ratios_on_one_loop():
 @pytest.mark.parametrize(
     ("id", "answer"),
     [
-        ("4.3.ii", "γ(1-λ)/(1-γλ) + log(2 + γ) + log(2 - γ) - log(4 - γ^2)"),
+        ("4.3.ii", "γ(1-λ)/(1-γλ) + log(sqrt(1 + γ^2) + γ) + log(sqrt(1 + γ^2) - γ)"),
         ("4.17.a", rl.step(lambda t, G: MY_CONTINUING.callback(t, G) if t.state != "z" else 0)),
         ("4.22.a", rl.one_step**2),
         ("4.10", "MDP({x: [(1/2, x, 0), (1/2, None, N(0, 1))]}, 1/2)"),

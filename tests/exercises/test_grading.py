@@ -186,7 +186,7 @@ def test_a_question_is_printed_whatever_the_encoding_of_the_output():
         (["4.3.ii", "-γ(λ-1)", "/", "(1-γλ)"], 0, "correct: Read as"),
         (["4.3.ii", "γλ", "--json"], 1, '"status": "incorrect"'),
         (["4.3.ii", "γ +"], 2, "unreadable"),
-        (["4.8.a", "γ + log(2 + γ) + log(2 - γ) - log(4 - γ^2)"], 3, "undecided"),
+        (["4.8.a", "γ + log(sqrt(1 + γ^2) + γ) + log(sqrt(1 + γ^2) - γ)"], 3, "undecided"),
         (["4.23"], 2, "no exercise"),
         (["4.5", "--hnt"], 2, "--hnt"),
     ],

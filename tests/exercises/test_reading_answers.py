@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import exactrl as rl
 import proofs
-from proofs.exercises import Distribution, Exercise, ExerciseError, Expression, Symbols
+from proofs.exercises import Distribution, Exercise, ExerciseError, Expression, Satisfying, Symbols
 from proofs.exercises.answers.laws import read_law, shown_law
 from proofs.exercises.answers.models import read_example
 from proofs.exercises.answers.symbols import NO_SYMBOLS
@@ -112,6 +112,11 @@ def test_a_formula_is_read_under_the_assumptions_of_its_question(key, answer, st
         ("4.3.ii", "γx", "'x' is not a symbol"),
         ("4.14.i", "1/2 δ(0) + 1/3 δ(1), δ(0)", "1/6"),
         ("4.14.iv", "δ(0), {0: 1 - 2ε, 1: 2ε}", "can be negative"),
+        ("4.6.i", "w_p^p <= A + B", "not expected"),
+        ("4.11.i.a", "||G||_p <= M/(1 - γ)^p", "not expected"),
+        ("4.4.c", "sqrt(x) = 3/2", "not expected"),
+        ("4.7.i", "b or c or d or e", "leaves open"),
+        ("4.21.a", "1/2 δ(0)", "1/2 short"),
         ("4.14", "δ(0)", "4.14.i, 4.14.ii"),
     ],
 )
@@ -209,6 +214,18 @@ def test_a_stored_sheet_meets_the_same_drill_again():
     assert drill.solution == "`100/21, -55/7`."
 
 
+def test_an_answer_that_takes_too_long_is_undecided():
+    def judge(x):
+        while x == 1:
+            pass
+        return correct()
+
+    endless = Exercise("hw.1", "A test", "Name a number.", Satisfying(judge))
+
+    assert repr(endless.check(1, seconds=0.01)) == "undecided: It took more than 0.01 s to check."
+    assert endless.check(2).status == "correct"
+
+
 def test_a_new_exercise_takes_a_key():
     own = Exercise("hw.1", "Two coins", "Add two fair coins.", Distribution("U{0, 1, 1, 2}"))
 
@@ -220,8 +237,28 @@ def test_a_new_exercise_takes_a_key():
     ("id", "right", "wrong"),
     [
         ("4.1", "max_x γ(1 - P(x,x))", "min_x γ(1 - P(x,x))"),
-        ("4.9.b", "infinite", "-infinite"),
+        ("4.1", r"\gamma \max_{x} [1 - P(x,x)]", "γ min_x {1 - P(x,x)}"),
+        ("4.1", "γ(1 - min(p_min, p_max))", "γ(1 - max(p_min, p_max))"),
+        ("4.3.i", "pow(γ, n)", "pow(n, γ)"),
+        ("4.3.i", r"e^{n \ln \gamma}", "γ^min(n, 20)"),
+        ("4.4.a", "G ~ 2 Ber(1/2)", "U({0, 1})"),
+        ("4.4.c", "E[G] = 3/2", "E[G] = 4/3"),
+        ("4.6.ii", "Pareto(1/p), δ(1)", "Pareto(2p - 1), δ(0)"),
+        ("4.6.iii", "log(E|Z|^q)/q <= log(E|Z|^p)/p", "log(E|Z|^q)/p <= log(E|Z|^p)/q"),
+        ("4.6.iii", "2/||Z||_p <= 2/||Z||_q", "1/(3 - ||Z||_q) <= 1/(3 - ||Z||_p)"),
         ("4.7.i", "bcde", "abcde"),
+        ("4.7.i", "b-e", "(b) (c) (d)"),
+        ("4.8.a", "γ + log(2 + γ) + log(2 - γ) - log(4 - γ^2)", "γ + log(2 + γ) - log(2) - log(γ)"),
+        ("4.8.b", "Answer: b", "option c"),
+        ("4.9.b", "infinite", "-infinite"),
+        ("4.11.ii.a", "exp((p-1)ln2)", "exp(p ln 2 - 1)"),
+        ("4.14.iv", "δ(0), δ(0) + ε(δ(1) - δ(0))", "δ(0), δ(1) + ε(δ(0) - δ(1))"),
+        ("4.17.a", "(1-γ) δ(r) + γ δ(r + g)", "(1-g) δ(r) + g δ(r + g)"),
+        ("4.17.a", "R + Bernoulli(γ) G", "R + Bernoulli(1 - γ) G"),
+        ("4.18.a", "2^-j, 2^j/(2j - 1)", "2^-j, 2^j/(j - 20)"),
+        ("4.19.i", "α/2, p = 2, γ^(α/2)", "c = α, 2, γ^(α/2)"),
+        ("4.19.ii.a", "δ(0), δ(1); δ(0), δ(2)", "δ(z), δ(z + 1)"),
+        ("4.19.ii.a", "δ(0), δ(|z - 3/2|)", "δ(0), δ(1); δ(1), δ(0)"),
     ],
 )
 def test_answers_in_loose_forms_are_read_and_told_apart(id, right, wrong):

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import Any
 
 import sympy
 
@@ -21,6 +22,7 @@ from exactrl.numbers import (
     expression_of,
     generator,
     holds,
+    log,
     power,
     publish,
     read_number,
@@ -31,10 +33,11 @@ from exactrl.numbers import (
 from proofs.exercises.answers.symbols import Point, Symbols
 
 _HIGHEST_DEGREE = 24
+_LARGEST_TRIAL_DIVISOR = 1_000
 
 
 def evidently(x: Scalar, signs: Signs) -> bool:
-    """Return whether the ranges and the laws of powers show x to have one of these signs."""
+    """Return whether the ranges, and the laws of powers and logarithms, show one of these signs."""
     if certainly(x, signs):
         return True
     if not isinstance(x, Formula) or x.trimmed.ring.only_symbols or not x.symbols:
@@ -67,11 +70,13 @@ def always(x: Scalar, signs: Signs, symbols: Symbols) -> bool:
         return False
     if _degree(x) > _HIGHEST_DEGREE:
         raise rl.Undecided("its degree is too high to work through the cases")
-    if by_cases(lambda: publish(ONE if holds(replaced(x, {}), signs) else NOUGHT))() == 1:
-        return True
-    if symbols.ordered:
-        raise rl.Undecided("the cases that fail may be ones that the question rules out")
-    return False
+
+    def truth() -> Any:
+        """1 in each case that holds or that the question rules out, and 0 in the others."""
+        is_met = not holds(symbols.slack, NONNEGATIVE) or holds(replaced(x, {}), signs)
+        return publish(ONE if is_met else NOUGHT)
+
+    return bool(by_cases(truth)() == 1)
 
 
 def _degree(x: Scalar) -> int:
@@ -94,6 +99,7 @@ class _Powers:
     """Writes each power as a product of simplest ones, and gives each of those a symbol.
 
     An identity in the new symbols holds whatever they stand for, wherever no base is zero.
+    Likewise, each logarithm becomes a sum of simplest ones.
     """
 
     def __init__(self) -> None:
@@ -108,6 +114,10 @@ class _Powers:
             return power(self.split(x.base), read_number(x.exp))
         if x.is_Pow or isinstance(x, sympy.exp):
             return self._power(*x.as_base_exp())
+        if isinstance(x, sympy.log):
+            # Where it exists, it is the logarithm of the size of its argument.
+            factors = _factors(x.args[0])
+            return total([self.split(count) * log(read_number(base)) for base, count in factors])
         return read_number(x)
 
     def _power(self, base: sympy.Expr, exponent: sympy.Expr) -> Scalar:
@@ -143,7 +153,7 @@ def _factors(x: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
     for factor in sympy.Mul.make_args(read_number(x).factored if x.free_symbols else x):  # type: ignore[union-attr]
         base, count = (factor, sympy.S.One) if factor.is_Rational else factor.as_base_exp()
         if base.is_Rational:
-            primes = sympy.factorrat(abs(base), limit=1_000)
+            primes = sympy.factorrat(abs(base), limit=_LARGEST_TRIAL_DIVISOR)
             yield from ((sympy.Integer(p), n * count) for p, n in primes.items())
         elif certainly(value := read_number(base), NONNEGATIVE):
             yield base, count

@@ -9,10 +9,12 @@ from exactrl.numbers import (
     NOUGHT,
     ONE,
     Scalar,
+    certainly,
     listed,
     quoted,
     read_number,
     reciprocal,
+    total,
     vanishes,
 )
 from exactrl.numbers.text import syntax_tree
@@ -69,8 +71,10 @@ def read_law(answer: Any, symbols: Symbols) -> Any:
     number, laws = _Sums(symbols).combination(syntax_tree(text))
     if not laws:
         return rl.dirac(number)
-    if len(laws) == 1 and not isinstance(laws[0][1], rl.Distribution):
-        return laws[0][1] * laws[0][0] + number
+    (factor, law), *others = laws
+    # In 2 U{0, 1}, the factor cannot be a weight. But 1/2 δ(4) is a mixture with a part missing.
+    if not others and not (isinstance(law, rl.Distribution) and len(masses_of(law)) == 1):
+        return law * factor + number
     if not vanishes(number):
         raise Unreadable("a number is added to a mixture; write a point mass as δ(z)")
     return _mixed(laws, symbols)
@@ -92,8 +96,12 @@ def _pairs(entries: list[Any], form: str) -> list[Any]:
 
 
 def _mixed(parts: list[tuple[Scalar, rl.Law]], symbols: Symbols) -> Any:
-    for weight, _ in parts:
-        _require_probability(weight, symbols)
+    """A weight may be negative if like terms make up for it, as in δ(0) + ε(δ(1) - δ(0))."""
+    if not all(certainly(weight, NONNEGATIVE) for weight, _ in parts):
+        laws = dict.fromkeys(law for _, law in parts)
+        parts = [(total([w for w, other in parts if other == law]), law) for law in laws]
+        for weight, _ in parts:
+            _require_probability(weight, symbols)
     return rl.mixture(parts)
 
 

@@ -19,11 +19,18 @@ _LAWS = [
         (r"(?:δ|[Dd]elta|D)\s*_?\s*\(", " dirac("),
         (rf"(?:δ|[Dd]elta)(?:_|(?=[0-9]))({_INDEX})", r" dirac(\1)"),
         (r"U(?:nif(?:orm)?)?\s*\{([^{}]*)\}", r" empirical(\1)"),
+        (r"U(?:nif(?:orm)?)?\s*\(\s*\{([^{}]*)\}\s*\)", r" empirical(\1)"),
         (r"U(?:nif(?:orm)?)?\s*\[([^\[\]]*)\]", r" Uniform(\1)"),
-        (r"U\s*\(", " Uniform("),
+        (r"U(?:nif)?\s*\(", " Uniform("),
+        (r"Bern?\s*\(", " Bernoulli("),
         (r"N\s*\(", " NormalOrVariance("),
     ]
 ]
+# As in "n ln γ" or "sqrt2". Only the end of a term leaves no doubt where the argument ends.
+_BARE_CALL = re.compile(
+    r"(?<![A-Za-z_])(ln|log|exp|sqrt)(\s*[0-9]+|\s*[α-ω]|\s+[A-Za-z]+)(?=\s*(?:[-+,)]|$))"
+)
+_SEPARATOR = re.compile(r";|\s(?:and|vs\.?)\s")
 
 
 class Parts(NamedTuple):
@@ -42,10 +49,11 @@ def respelled(text: str) -> str:
     """Return plain text in which each law is a call, and only commas separate."""
     if len(text) > MOST_CHARACTERS:
         raise Unreadable(f"an answer may have {MOST_CHARACTERS:,} characters, not {len(text):,}")
-    text = plain(text).replace("ℓ", "l")
+    text = plain(text.replace("`", "")).replace("ℓ", "l")
     for pattern, call in _LAWS:
         text = pattern.sub(call, text)
-    return re.sub(r";|\sand\s", ", ", text).strip().removesuffix(".")
+    text = _SEPARATOR.sub(", ", text).strip().removesuffix(".")
+    return _BARE_CALL.sub(r"\1(\2)", text)
 
 
 def parts_of(answer: Any) -> Parts:

@@ -12,6 +12,7 @@ MOST_DIGITS = 120
 MOST_EXPONENT = 32
 MOST_NESTED_POWERS = 6
 
+_MOST_BITS = MOST_DIGITS * 10 // 3
 _NESTING = ("power", "root", "call", "magnitude")
 
 
@@ -35,6 +36,11 @@ class Modest(Evaluation):
         self._depth -= node.data in _NESTING
         return _sized(x)
 
+    def call(self, name: str, arguments: list[Any]) -> Scalar:
+        if name.lower() in ("pow", "power") and len(arguments) == 2:
+            return self.power(*map(self.value, arguments))
+        return super().call(name, arguments)
+
     def power(self, base: Scalar, exponent: Scalar) -> Scalar:
         # A number to a whole power, or e to any number, is cheap to judge by its size.
         is_cheap = isinstance(exponent, fmpq) and (exponent.q == 1 or repr(base) == "E")
@@ -44,7 +50,7 @@ class Modest(Evaluation):
 
 
 def _sized(x: Scalar) -> Scalar:
-    if any(c.height_bits() * 3 > MOST_DIGITS * 10 for c in _coefficients(x)):
+    if any(c.height_bits() > _MOST_BITS for c in _coefficients(x)):
         raise Unreadable(f"a number in an answer may have {MOST_DIGITS} digits")
     if isinstance(x, Formula):
         require_small(fmpq(max(x.numerator.total_degree(), x.denominator.total_degree())))

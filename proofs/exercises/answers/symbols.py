@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 from typing import Any
 
@@ -12,8 +12,8 @@ from flint import fmpq
 
 import exactrl as rl
 from exactrl.numbers import (
+    NOUGHT,
     Formula,
-    Range,
     Scalar,
     generator,
     quoted,
@@ -32,10 +32,12 @@ Point = dict[sympy.Symbol, Scalar]
 Notation = Sequence[tuple[str, str]]
 
 _MOST_POINTS = 256
+_COUNTS = (2, 3, 10, 1, 50)
 _SHORT_NAMES = {"γ": "g", "λ": "lam lambda_ lmbda l", "ε": "eps e", "α": "a", "σ": "s"}
 _CONSTANTS = {"pi": sympy.pi, "π": sympy.pi, "e": sympy.E}
 _INFINITY = re.compile(r"[+-]?\s*(inf|infinit[ey]|oo)", re.IGNORECASE)
-_LABEL = re.compile(r"([^\W\d][\w']*)\s*(?:inf\s*)?(\([^()]*\))?\s*<?=")
+_LABEL = re.compile(r"([^\W\d][\w']*)\s*(?:inf\s*)?(\([^()]*\)|\[[^\[\]]*\])?\s*(?:<?=|~)")
+_FUNCTIONS = {"sqrt", "exp", "log", "ln", "abs"}
 
 
 class Symbols:
@@ -53,7 +55,7 @@ class Symbols:
         ordered: tuple[str, str] | None = None,
         **ranges: str,
     ) -> None:
-        self._ranges, self._notation, self.ordered = ranges, notation, ordered
+        self._ranges, self._notation, self._ordered = ranges, notation, ordered
         self._aliases = _SHORT_NAMES | dict(aliases or {})
 
     @cached_property
@@ -86,12 +88,18 @@ class Symbols:
     def value(self, name: str) -> Scalar:
         return generator(self[name])
 
+    @property
+    def slack(self) -> Scalar:
+        """A number that is negative exactly where the `ordered` symbols are out of order."""
+        small, large = map(self.value, self._ordered) if self._ordered else (NOUGHT, NOUGHT)
+        return large - small
+
     def prepared(self, text: str) -> str:
         """Return the text with the question's notation replaced, and no `name =` in front."""
         text = respelled(text)
         for pattern, replacement in self._notation:
             text = re.sub(pattern, replacement, text)
-        if (label := _LABEL.match(text)) and label[1] not in self._by_name:
+        if (label := _LABEL.match(text)) and label[1] not in {*self._by_name, *_FUNCTIONS}:
             text = text[label.end() :]
         # The grammar takes a long name before a bracket for a function.
         return re.sub(
@@ -141,7 +149,7 @@ class Symbols:
         choices = product(*(enumerate(_samples(self._ranges[name])) for name in names))
         for choice in sorted(islice(choices, _MOST_POINTS**2), key=_rarity)[:_MOST_POINTS]:
             values = {name: x for name, (_, x) in zip(names, choice, strict=True)}
-            small, large = (values.get(name) for name in self.ordered or ("", ""))
+            small, large = (values.get(name) for name in self._ordered or ("", ""))
             if small is None or large is None or small <= large:
                 yield {self[name]: x for name, x in values.items()}
 
@@ -153,13 +161,16 @@ def _rarity(choice: Sequence[tuple[int, fmpq]]) -> int:
     return sum(place for place, _ in choice)
 
 
+@cache
 def _samples(text: str) -> list[fmpq]:
-    span = Range(fmpq(1), low_closed=True) if text == COUNT else read_range(text)
+    if text == COUNT:
+        return list(map(fmpq, _COUNTS))
+    span = read_range(text)
     if span.low is not None and span.high is not None:
         shares = (fmpq(1, 2), fmpq(1, 4), fmpq(9, 10))
         inside = [span.low + (span.high - span.low) * share for share in shares]
     elif span.ends:
-        steps = [fmpq(1), fmpq(2), fmpq(9) if text == COUNT else fmpq(1, 4)]
+        steps = [fmpq(1), fmpq(2), fmpq(1, 4), fmpq(10)]
         inside = [span.ends[0] + (step if span.high is None else -step) for step in steps]
     else:
         inside = [fmpq(1), fmpq(3), fmpq(-2), fmpq(0)]

@@ -5,8 +5,8 @@ from functools import partial
 from typing import Any
 
 import exactrl as rl
-from exactrl.numbers import ZERO, is_constant, power, publish, read_number
-from proofs.exercises.answers.algebra import always
+from exactrl.numbers import ZERO, Scalar, is_constant, power, publish, read_number, symbols_in
+from proofs.exercises.answers.algebra import always, equal
 from proofs.exercises.answers.models import EXPONENT, Example
 from proofs.exercises.answers.shapes import parts_of
 from proofs.exercises.answers.symbols import Symbols
@@ -22,7 +22,7 @@ from proofs.exercises.checkers.checker import Checker, Several
 from proofs.exercises.checkers.choices import Choice, Option
 from proofs.exercises.checkers.formulas import Bound, Expression, Satisfying
 from proofs.exercises.checkers.witnesses import DISCOUNT, Counterexample, Pair
-from proofs.exercises.marks import Mark, Unreadable, correct, incorrect, shown
+from proofs.exercises.marks import Mark, Unreadable, correct, incorrect, shown, undecided
 from proofs.exercises.questions import Exercise
 
 _ENERGY = Symbols(γ="[0, 1)", α="(0, 2)")
@@ -63,8 +63,10 @@ class _Halving(Checker):
         try:
             pairs = [self._pair.read(answer)]
         except rl.ExactRLError:
-            if len(listed := parts_of(answer).listed) != 2:
+            if len(listed := parts_of(answer).listed) < 2:
                 raise
+            if len(listed) == 4 and not any(parts_of(x).head in ("(", "[") for x in listed):
+                listed = [listed[:2], listed[2:]]
             pairs = list(map(self._pair.read, listed))
         if not all(isinstance(law, rl.Distribution) for pair in pairs for law in pair):
             raise Unreadable("the laws here must have finitely many atoms")
@@ -74,14 +76,22 @@ class _Halving(Checker):
         return "; ".join(map(self._pair.describe, value))
 
     def judge(self, value: list[tuple[Any, Any]]) -> Mark:
-        pairs = dict.fromkeys((a.subs("z", z), b.subs("z", z)) for a, b in value for z in (1, 2))
-        factors = [_square(a / 2, b / 2) / _square(a, b) for a, b in pairs if a != b]
-        if not factors:
+        families = [pair for pair in value if symbols_in(pair)]
+        pairs = [pair for pair in value if not symbols_in(pair)]
+        pairs += [(a.subs("z", z), b.subs("z", z)) for a, b in families for z in (1, 2, 5)]
+        if not (factors := [_factor(a, b) for a, b in pairs if a != b]):
             return incorrect("Equal laws give no factor.")
         found = f"Halving multiplies the squared MMD by {', '.join(map(shown, factors))}."
-        if any(rl.sign(x - factors[0]) or rl.sign(x - 1) >= 0 for x in factors):
+        if any(x != factors[0] or x >= 1 for x in factors):
             return correct(f"{found} No c > 0 explains that.")
+        if not all(equal(_factor(*pair), factors[0]) for pair in families):
+            return undecided(f"{found} That is one factor, but only z = 1, 2 and 5 were tried.")
         return incorrect(f"{found} A single factor below 1 is explained by some c > 0.")
+
+
+def _factor(first: Any, second: Any) -> Scalar:
+    """Return what halving the atoms multiplies the squared MMD by."""
+    return read_number(_square(first / 2, second / 2)) / read_number(_square(first, second))
 
 
 def _square(first: Any, second: Any) -> Any:
@@ -91,7 +101,7 @@ def _square(first: Any, second: Any) -> Any:
 def _escapes_the_gaussian(example: Example) -> Mark:
     advice = "Point masses on one loop always come closer, though by less as they start further."
     laws = [law for estimate in example.estimates for law in estimate.values()]
-    if all(is_constant(x) for owner in [example.mdp, *laws] for x in owner.scalars()):
+    if not symbols_in([example.mdp, *laws]):
         return fails_to_contract(rl.gaussian_mmd(1), example, advice)
     before, after = (
         rl.limit_of(partial(_square, *pair), _FAMILY["z"])

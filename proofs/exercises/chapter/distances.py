@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import exactrl as rl
-from exactrl.numbers import ONE, ZERO, Scalar, is_constant
+from exactrl.numbers import ONE, ZERO, Scalar, symbols_in
 from proofs.exercises.answers.algebra import always
 from proofs.exercises.answers.shapes import parts_of
 from proofs.exercises.answers.symbols import Symbols
@@ -109,7 +109,7 @@ def _has_sizes(is_shift_small: bool, first: Any, second: Any, size: Scalar | Non
     found = f"w_∞ = {shown(shift)} and ℓ_∞ = {shown(gap)}."
     if isinstance(shift, float) or isinstance(gap, float):
         return incorrect(found)
-    is_family = not all(map(is_constant, [*first.scalars(), *second.scalars()]))
+    is_family = bool(symbols_in([first, second]))
 
     def fits(small: Scalar, unit: Scalar) -> bool:
         if size is not None and not always(small - size, ZERO, _SMALL):
@@ -201,7 +201,7 @@ EXERCISES = [
                         1: "The CDFs also differ between 0 and 1.",
                     },
                 ),
-                "mean|expectation": Expression("inf"),
+                "mean|expectation|E[Z]|E(Z)": Expression("inf"),
             }
         ),
         ["Both are integrals of the tail P(Z > z) from 0, one of them of its square."],

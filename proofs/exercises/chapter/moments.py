@@ -4,9 +4,19 @@ from contextlib import suppress
 from typing import Any
 
 import exactrl as rl
-from exactrl.numbers import Scalar, is_constant, power, replaced
+from exactrl.numbers import (
+    NOUGHT,
+    POSITIVE,
+    Scalar,
+    expression_of,
+    is_real_everywhere,
+    read_number,
+    replaced,
+    substituted,
+    symbols_in,
+)
 from exactrl.numbers.text import collection
-from proofs.exercises.answers.algebra import equal
+from proofs.exercises.answers.algebra import equal, evidently
 from proofs.exercises.answers.models import EXPONENT
 from proofs.exercises.answers.symbols import Symbols, at
 from proofs.exercises.chapter.common import NO_PROSE
@@ -27,7 +37,6 @@ def _norm(variable: str, order: str) -> str:
     return rf"\|\|\s*{variable}\s*\|\|(?:\s*_{order})?"
 
 
-_LEFT_SIDE = (r"^[^<>]*<=", "")
 _MAX = r"(?:(?:max|sup)\s*(?:_\s*(?:[a-z]|\([a-z, ]*\)))?\s*)?"
 _G = r"G(?:\([a-z]\))?"
 _SIZE, _ORDER, _DISCOUNT = "[0, oo)", "[1, oo)", "[0, 1)"
@@ -37,30 +46,35 @@ _NORMS = Symbols(
     B=_SIZE,
     p=_ORDER,
     notation=[
-        _LEFT_SIDE,
         *((_norm(z, "p"), f"({name})") for z, name in (("Z", "A"), ("Z'", "B"))),
         *((_moment(z, "p"), f"({name}^p)") for z, name in (("Z", "A"), ("Z'", "B"))),
     ],
 )
 _REWARDS = [
-    _LEFT_SIDE,
     *((_MAX + _moment(z, "p"), f"({name})") for z, name in (("R", "M"), (_G, "K"))),
     *((rf"{_MAX}\|{z}\|", f"({name})") for z, name in (("R", "M"), (_G, "K"))),
 ]
-_FINITE_P = Symbols(γ=_DISCOUNT, p=_ORDER, M="(0, oo)", K="(0, oo)", notation=_REWARDS)
-_BOUNDED = Symbols(γ=_DISCOUNT, M="(0, oo)", K="(0, oo)", notation=_REWARDS)
+# A bound may follow what it bounds. Any other left side, such as a norm, would change its meaning.
+_MOMENT_BOUNDED = (rf"^{_MAX}{_moment('[^|]*', 'p')}\s*<=", "")
+_SIZE_BOUNDED = (rf"^{_MAX}\|[^|]*\|\s*<=", "")
+_FINITE_P = Symbols(
+    γ=_DISCOUNT, p=_ORDER, M="(0, oo)", K="(0, oo)", notation=[_MOMENT_BOUNDED, *_REWARDS]
+)
+_BOUNDED = Symbols(γ=_DISCOUNT, M="(0, oo)", K="(0, oo)", notation=[_SIZE_BOUNDED, *_REWARDS])
 
 
 def _are_infinitely_far(first: Any, second: Any) -> Mark:
     p = EXPONENT["p"]
-    is_family = not all(map(is_constant, [*first.scalars(), *second.scalars()]))
-    if not is_family:
+    if not symbols_in([first, second]):
         distance = rl.wasserstein(1)(first, second, width="1/1000")
         if distance.lower.is_infinite:
             return correct("w₁ is infinite, and w_p is never less than w₁.")
         return incorrect(f"At p = 1 the distance is finite: {_finite_distance(first, second)}.")
     if _are_infinitely_far(first.subs(p, 1), second.subs(p, 1)).score == 0:
         return incorrect("At p = 1 the distance is finite.")
+    for order in (2, 9):
+        if all(law.subs(p, order).has_moment(order) for law in (first, second)):
+            return incorrect(f"At p = {order} both have a p-th moment, so the distance is finite.")
     if first.has_moment(p) in (True, False) and first.has_moment(p) != second.has_moment(p):
         return correct("For each p, exactly one of them has a p-th moment.")
     return undecided("It works at p = 1, but no argument was found for every p.")
@@ -106,10 +120,8 @@ class _Jensen(Checker):
 
     def judge(self, value: tuple[Scalar, Scalar]) -> Mark:
         (small, large), (q, p, a, b) = value, map(self._symbols.value, "qpAB")
-        for k in (q / q, p, q, p * q, q / p, p / q):
-            low, high = power(a, k), power(b, k)
-            if equal(large - small, high - low) or equal(large - small, 1 - low / high):
-                return correct()
+        if self._has_sign_of_gap(large - small):
+            return correct()
         loose = None
         for point in self._symbols.points(q, p, a, b):
             # For q < p, some variable has the two norms exactly when 0 < A ≤ B.
@@ -122,6 +134,17 @@ class _Jensen(Checker):
         if loose:
             return incorrect(f"It is not the sharpest. {at(loose)} it holds, yet no Z has those.")
         return undecided("No case tells it from the sharpest bound, but no algebra equates them.")
+
+    def _has_sign_of_gap(self, slack: Scalar) -> bool:
+        """Return whether it is 0 at A = B and rises with B, and so has the sign of B - A."""
+        b = self._symbols["B"]
+        with suppress(rl.ExactRLError):
+            return (
+                is_real_everywhere(slack)
+                and equal(substituted(slack, b, self._symbols.value("A")), NOUGHT)
+                and evidently(read_number(expression_of(slack).diff(b)), POSITIVE)
+            )
+        return False
 
     def _advice(self, value: tuple[Scalar, Scalar]) -> str:
         if self._symbols["B"] in rl.number(value[0]).free_symbols:

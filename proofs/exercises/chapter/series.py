@@ -9,7 +9,11 @@ from flint import fmpq
 import exactrl as rl
 from exactrl.numbers import (
     NONNEGATIVE,
+    NONZERO,
+    POSITIVE,
     Scalar,
+    certainly,
+    expression_of,
     is_constant,
     magnitude,
     power,
@@ -26,7 +30,7 @@ from proofs.exercises.checkers.checker import Checker
 from proofs.exercises.marks import Mark, Unreadable, correct, incorrect, shown
 
 _INDEX = Symbols(j=COUNT, aliases={"j": "n k"})
-_FIRST_TERMS = 12
+_FIRST_TERMS, _TERMS_TRIED = 12, 100
 
 
 class Branches(Checker):
@@ -47,14 +51,15 @@ class Branches(Checker):
 
     def judge(self, value: tuple[Scalar, Scalar]) -> Mark:
         p, reward = value
+        for x in value:
+            if (j := _first_without_value(x)) is not None:
+                return incorrect(f"At j = {j}, {shown(x)} has no real value.")
         if not always(p, NONNEGATIVE, _INDEX):
             return incorrect("A probability is negative.")
         if total([_term(p, j) for j in range(1, _FIRST_TERMS)]) > 1:
             return incorrect("The probabilities sum to more than 1.")
         if (mass := _sum(p)) != 1:
             return incorrect(f"The probabilities sum to {shown(mass)}, not to 1.")
-        for j in range(1, _FIRST_TERMS):
-            _term(reward, j)  # An error here is a reward that does not exist.
         if _diverges(p * magnitude(reward)):
             return correct("The probabilities sum to 1, and the sum of p_j |r_j| diverges.")
         return incorrect("The sum of p_j |r_j| converges, so the mean is finite.")
@@ -62,6 +67,27 @@ class Branches(Checker):
 
 def _term(x: Scalar, j: Any) -> Scalar:
     return substituted(x, _INDEX["j"], read_number(j))
+
+
+def _exists(x: sympy.Expr) -> bool:
+    """Return whether a power or a logarithm is shown to have a real value at every j."""
+    base = read_number(x.args[0])
+    if is_constant(base):
+        return True  # A negative one is read only with a whole exponent.
+    if x.is_Pow and x.exp.is_Integer:
+        return x.exp.p > 0 or certainly(base, NONZERO)
+    return certainly(base, NONNEGATIVE if x.is_Pow and x.exp.is_positive else POSITIVE)
+
+
+def _first_without_value(x: Scalar) -> int | None:
+    if all(map(_exists, expression_of(x).atoms(sympy.Pow, sympy.log))):
+        return None
+    for j in range(1, _TERMS_TRIED):
+        try:
+            _term(x, j)
+        except (rl.NumberError, rl.DivisionByZero):
+            return j
+    raise rl.Undecided(f"{shown(x)} is not shown to have a value at every j")
 
 
 def _limit(x: Scalar) -> Any:

@@ -55,6 +55,7 @@ _STAYING = _Staying(
         (rf"{_CHANCE}\(\s*X'\s*=\s*x{_GIVEN}", "(p_x)"),
         (rf"{_CHANCE}(?:[(\[]\s*x\s*[,|]\s*x\s*[)\]]|_xx)", "(p_x)"),
         (r"(?<![_p])(max|min)\s*_\s*(?:x|\(x\s*(?:∈\s*X\s*)?\))", r" \1"),
+        (r"(?<= )(max|min) *[\[{](.*)[\]}]", r"\1(\2)"),
         # A factor before the bracket is inside the maximum: max_x γ(1 - P(x,x)).
         (r"(?<= )(max|min) +([^-+()]+\((?:[^()]|\([^()]*\))*\))", r"\1(\2)"),
     ],

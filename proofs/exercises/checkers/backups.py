@@ -1,5 +1,6 @@
 """Questions whose answer is an operator that takes one transition."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, NoReturn
@@ -48,6 +49,8 @@ class Backup(Checker):
     def read(self, answer: Any) -> Any:
         if isinstance(answer, rl.Operator):
             return answer
+        if isinstance(answer, str) and "G" not in answer and re.search("γ|gamma", answer):
+            answer = re.sub(r"\bg\b", "G", answer)  # The discount has another name here.
         law = read_law(answer, _SYMBOLS)
         points = _SYMBOLS.points(*law.scalars())
         if not isinstance(law, rl.Distribution) or set(next(points)) <= {_SYMBOLS["γ"]}:

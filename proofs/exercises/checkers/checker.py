@@ -77,14 +77,15 @@ class Several(Checker):
     def read(self, answer: Any) -> dict[str, Any]:
         parts = parts_of(answer)
         listed = parts.listed if parts.is_collection else [answer]
-        if len(listed) > len(self._fields) or not (listed or parts.keyed):
-            raise Unreadable(f"it has {len(listed)} values")
-        given = dict(zip(self._fields, listed, strict=False))
+        given: dict[str, Any] = {}
         for key, value in parts.keyed:
             if (name := self._names.get(key_of(key))) is None or name in given:
                 raise Unreadable(f"{quoted(key)} is {'given twice' if name else 'not asked for'}")
             given[name] = value
-        return given
+        unnamed = [name for name in self._fields if name not in given]
+        if len(listed) > len(unnamed) or not (listed or given):
+            raise Unreadable(f"it has {len(listed) + len(given)} values")
+        return given | dict(zip(unnamed, listed, strict=False))
 
     def judge(self, value: dict[str, Any]) -> Mark:
         marks = {

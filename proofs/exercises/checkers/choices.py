@@ -11,6 +11,12 @@ from proofs.exercises.checkers.checker import Checker
 from proofs.exercises.marks import Mark, Unreadable, correct, incorrect
 
 _ALL = re.compile(r"all(?: of them)?(?:,? (?:but|except(?: for)?) (.+))?", re.IGNORECASE)
+_OPENING = re.compile(r"^(?:answer|option|choice)s?\b:? ?", re.IGNORECASE)
+
+
+def _spelled_out(span: re.Match[str]) -> str:
+    """Return "bcd" for "b-d"."""
+    return "".join(c for c in ascii_lowercase if span[1] <= c <= span[2]) or span[0]
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ class Choice(Checker):
         return list(dict.fromkeys(option for item in items for option in self._chosen(item)))
 
     def _chosen(self, text: str) -> list[Option]:
-        text = " ".join(respelled(text).split())
+        text = _OPENING.sub("", " ".join(respelled(text).split()))
         if key_of(text) in self._by_name:
             return [self._by_name[key_of(text)]]
         if found := _ALL.fullmatch(text):
@@ -57,9 +63,13 @@ class Choice(Checker):
         return self._words(text)
 
     def _words(self, text: str) -> list[Option]:
-        if set(text.lower()) <= self._listed.keys() and len(set(text)) == len(text):
-            text = ",".join(text)
-        words = re.split(r",|\bor\b|(?<=\b\w) (?=\w\b)", text.strip("[]{}"))
+        if self._every and re.search(r"\bor\b", text):
+            raise Unreadable("“or” leaves open which of them are meant")
+        letters = re.sub(r"\b([a-z]) ?- ?([a-z])\b", _spelled_out, text.lower())
+        letters = re.sub(r"\bor\b|[\s()\[\]{}.,/&'\"]", "", letters)
+        if letters and set(letters) <= self._listed.keys() and len(set(letters)) == len(letters):
+            return [self._listed[letter] for letter in letters]
+        words = re.split(r",|\bor\b", text.strip("[]{}"))
         keys = [key_of(word).strip("'\"") for word in words if word.strip()]
         for key in keys or [""]:
             if key not in self._by_name:

@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq
 
 import exactrl as rl
-from exactrl.numbers import Formula, quoted
+from exactrl.numbers import quoted, symbols_in
 from proofs.exercises.answers.laws import masses_of, read_law, shown_law
 from proofs.exercises.answers.models import Example, read_example
 from proofs.exercises.answers.shapes import parts_of
@@ -119,9 +119,7 @@ class Counterexample(Checker):
 
     def judge(self, value: Example) -> Mark:
         gamma = self._symbols["γ"]
-        laws = [x for table in value.estimates for x in table.values()]
-        numbers = [y for x in [value.mdp, *laws] for y in _scalars(x)]
-        if not any(isinstance(x, Formula) and gamma in x.symbols for x in numbers):
+        if gamma not in symbols_in([value.mdp, value.estimates]):
             return self._run(value)
         marks = []
         for discount in _DISCOUNTS:
@@ -136,7 +134,3 @@ class Counterexample(Checker):
         if example.mdp.discount == 1:
             return incorrect("The discount must be below 1, as it is throughout the chapter.")
         return self._judge(example)
-
-
-def _scalars(x: Any) -> Any:
-    return x.scalars() if isinstance(x, rl.MDP | rl.Law) else [x]

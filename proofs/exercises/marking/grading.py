@@ -14,8 +14,7 @@ from proofs.exercises.marking.sheets import Sheet, read_sheet
 from proofs.exercises.marking.workers import Failure, run_apart
 from proofs.exercises.marks import ExerciseError, Mark, undecided, unreadable
 from proofs.exercises.questions import id_of
-
-DEFAULT_SECONDS = 10.0
+from proofs.statements.statement import DEFAULT_SECONDS, read_seconds
 
 # The id, the seed of a drill, and the answer.
 Task = tuple[str, str, Any]
@@ -66,7 +65,7 @@ def grade(
     file = None if exercises is None else Path(exercises).resolve()
     course = course_of(file)
     points = course.points([only] if isinstance(only, str) else only)
-    run = partial(run_apart, seconds=seconds, jobs=jobs or os.cpu_count() or 1)
+    run = partial(run_apart, seconds=read_seconds(seconds), jobs=jobs or os.cpu_count() or 1)
     found = [sheet for path in paths for sheet in _sheets_in(Path(path))]
     sheets = run(partial(_read, file), found)
     # Many students give the same answer, which is then marked once.
