@@ -25,17 +25,20 @@ class Course:
                 raise ExerciseError(f"the id {quoted(part.id)} is taken, or is part of another")
             self._parts[id] = part
         self.ids = [*self._parts, *DRILLS]
-        self._known = {x.rsplit(".", n)[0] for x in self.ids for n in range(x.count(".") + 1)}
+        self._within: dict[str, list[str]] = {}
+        for id in self.ids:
+            for depth in range(id.count(".") + 1):
+                self._within.setdefault(id.rsplit(".", depth)[0], []).append(id)
         self._usual = [id_of(part.id) for part in own or CHAPTER]
 
     def has(self, name: object) -> bool:
-        return id_of(name) in self._known
+        return id_of(name) in self._within
 
     def ids_within(self, name: object) -> list[str]:
         """Return the ids of the parts that a name covers: "4.3" has two, and "drill" has all."""
         id = id_of(name)
-        if found := [x for x in self.ids if _is_within(x, id)]:
-            return found
+        if id in self._within:
+            return self._within[id]
         near = difflib.get_close_matches(id[:40], self.ids)
         hint = f"Did you mean {' or '.join(near)}?" if near else "`proofs exercise` lists them."
         raise ExerciseError(f"there is no exercise {quoted(name)}. {hint}")

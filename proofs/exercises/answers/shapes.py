@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,6 +31,7 @@ _LAWS = [
 _BARE_CALL = re.compile(
     r"(?<![A-Za-z_])(ln|log|exp|sqrt)(\s*[0-9]+|\s*[α-ω]|\s+[A-Za-z]+)(?=\s*(?:[-+,)]|$))"
 )
+_STRUCTURE = re.compile(r"""[,:=<>[{"']""")
 _SEPARATOR = re.compile(r";|\s(?:and|vs\.?)\s")
 
 
@@ -45,6 +47,7 @@ class Parts(NamedTuple):
         return self.head in ("(", "[", "{")
 
 
+@lru_cache(maxsize=256)  # An answer is tried in several roles.
 def respelled(text: str) -> str:
     """Return plain text in which each law is a call, and only commas separate."""
     if len(text) > MOST_CHARACTERS:
@@ -57,9 +60,12 @@ def respelled(text: str) -> str:
 
 
 def parts_of(answer: Any) -> Parts:
-    """Return the outermost parts. Anything but a collection or a call is its own only part."""
+    """Return the outermost parts. Anything but a collection, or a call on one, is one part."""
     if isinstance(answer, str):
-        head, entries = collection(respelled(answer))
+        text = respelled(answer)
+        if not _STRUCTURE.search(text):
+            return Parts("", [text], [])
+        head, entries = collection(text)
         if any(entry.relation not in ("", ":", "=") for entry in entries):
             raise Unreadable(f"{quoted(answer)} has an inequality, and none is expected")
         listed = [entry.right for entry in entries if not entry.relation]

@@ -1,5 +1,6 @@
 """Running tasks in other processes, so that one that stalls or crashes costs only itself."""
 
+import gc
 import multiprocessing
 import signal
 import sys
@@ -32,6 +33,7 @@ def _limit_memory() -> None:
 def _serve(pipe: Any, function: Callable[[Any], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears of it, and ends this process.
     _limit_memory()
+    gc.freeze()  # Else the collector would visit, and so copy, all that a fork has inherited.
     pipe.send(None)
     parent: Any = multiprocessing.parent_process()
     while parent.sentinel not in wait([pipe, parent.sentinel]):
