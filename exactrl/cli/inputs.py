@@ -11,7 +11,7 @@ from exactrl.formats import from_gymnasium, load
 from exactrl.formats.documents import parsed, read_toml_or_json
 from exactrl.formats.files import READ
 from exactrl.formats.names import read_name
-from exactrl.formats.parameters import symbols_of
+from exactrl.formats.parameters import symbols_by_name
 from exactrl.formats.tables import by_name, require_keys
 from exactrl.formats.text import within
 from exactrl.mdp import MDP
@@ -68,7 +68,7 @@ def _argument(text: str) -> Any:
 def with_values(mdp: MDP, values: dict[str, str]) -> MDP:
     if not values:
         return mdp
-    names = [symbol.name for symbol in symbols_of(mdp.scalars())]
+    names = [symbol.name for symbol in symbols_by_name(mdp)]
     for name in values:
         if spellings(name).isdisjoint(names):
             known = f"the parameters are {', '.join(names)}" if names else "the model has none"

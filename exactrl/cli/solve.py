@@ -1,25 +1,13 @@
-"""`exactrl solve`."""
+"""The options of `exactrl solve`. The library is imported only to run it, so help is immediate."""
 
-import re
-import sys
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-from exactrl import examples
-from exactrl.cli.inputs import model_for, policy_for, with_values
-from exactrl.cli.report import as_json, as_latex, as_table
-from exactrl.cli.results import Query
-from exactrl.errors import ExactRLError, NoClosedForm, Undecided
-from exactrl.formats.names import read_name
-from exactrl.formats.numerals import in_full
-from exactrl.numbers import WidthNotReached, read_count
-from exactrl.size_limits import limits
-
-_EPILOG = f"""Ready models: {", ".join(examples.__all__)}.
+_EPILOG = """Ready models: coin_loop, episode, forest, gambler, gridworld, loop, random_walk, sink,
+small_gridworld, stay, swap.
 
 \b
 Examples:
@@ -30,29 +18,6 @@ Examples:
 
 Exit codes: 0 solved, 2 bad input, 3 undecided or no closed form.
 """
-# The library's messages name its arguments, and here those are options.
-_ADVICE = {
-    r"\b(gamma|reward|reach|until|width)=": r"--\1",
-    r"--width(?=\")": "--width ",
-    r"call exactrl\.limits\((\w+)=\.\.\.\)": r"pass --limit \1=N",
-    r"use \.subs": "use --set",
-}
-
-
-class BadInput(click.ClickException):
-    exit_code = 2
-
-
-class Unsettled(click.ClickException):
-    exit_code = 3
-
-
-def _failure(error: ExactRLError) -> click.ClickException:
-    message = str(error)
-    for pattern, replacement in _ADVICE.items():
-        message = re.sub(pattern, replacement, message)
-    is_open = isinstance(error, Undecided | NoClosedForm | WidthNotReached)
-    return Unsettled(message) if is_open else BadInput(message)
 
 
 def _assignments(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
@@ -95,59 +60,18 @@ def _pairs(flag: str, name: str, help: str) -> Callable[[Any], Any]:
 @click.option("--json", "output", flag_value="json", help="Print JSON.")
 @click.option("--latex", "output", flag_value="latex", help="Print a LaTeX table.")
 @click.option("--full", is_flag=True, help="Print every digit on a terminal too.")
-def solve(
-    model: str,
-    gamma: str | None,
-    policy: str,
-    horizon: int | None,
-    states: tuple[str, ...],
-    visitations: bool,
-    risk: str | None,
-    width: str | None,
-    start: str | None,
-    values: dict[str, str],
-    options: dict[str, str],
-    sizes: dict[str, str],
-    output: str | None,
-    full: bool,
-    **of_files: str | None,
-) -> None:
+def solve(**options: Any) -> None:
     """Print the exact value of each state, under a policy or at the optimum.
 
     MODEL is a .toml, .json, .drn (Storm), .tra or .pexp (PRISM) file, a Gymnasium id, or the name
     of a ready model.
     """
-    if risk is None and width is not None:
+    given = SimpleNamespace(**options)
+    if given.risk is None and given.width is not None:
         raise click.UsageError("--width goes with --risk")
-    if risk is not None and horizon is not None:
+    if given.risk is not None and given.horizon is not None:
         raise click.UsageError("--risk is of the whole return, so it cannot go with --horizon")
-    columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-    progress = Progress(
-        *columns, console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-    )
-    try:
-        with progress, limits(**{name: read_count(n, name, 1) for name, n in sizes.items()}):
-            task = progress.add_task(f"Reading {model}")
-            first = None if start is None else read_name(start)
-            mdp = with_values(model_for(model, gamma, options, start=first, **of_files), values)
-            query = Query(
-                mdp,
-                None if policy == "optimal" else policy_for(policy),
-                [mdp.states[mdp.place(read_name(name))] for name in states] or mdp.states,
-                horizon,
-                visitations,
-                risk,
-                width,
-                lambda text: progress.update(task, description=text),
-            )
-            rows = list(query.rows())
-            if output == "json":
-                settings = {"model": model, "gamma": in_full(mdp.gamma), "policy": policy}
-                text = as_json(settings | {"horizon": horizon, "level": risk}, rows)
-            elif output == "latex":
-                text = as_latex(rows)
-            else:
-                text = as_table(rows, is_brief=sys.stdout.isatty() and not full)
-    except ExactRLError as error:
-        raise _failure(error) from None
-    click.echo(text)
+
+    from exactrl.cli.running import solved
+
+    click.echo(solved(given))

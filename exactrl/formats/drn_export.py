@@ -10,7 +10,7 @@ from exactrl.errors import ModelError
 from exactrl.formats.drn import DISCOUNT_NOTE, NO_LABEL
 from exactrl.formats.explicit import action_names
 from exactrl.formats.numerals import Speller
-from exactrl.formats.parameters import is_spellable, symbols_of
+from exactrl.formats.parameters import is_spellable, symbols_by_name
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED, Choice, Outcome
 from exactrl.numbers import NOUGHT, Formula, Scalar, listed, quoted, show, total, vanishes
@@ -26,8 +26,10 @@ def drn_text(mdp: MDP) -> tuple[str, list[str]]:
         for x, choices in enumerate(mdp.choices)
     ]
     steps = [x for row in means for outcomes in row for p, _, r in outcomes for x in (p, r)]
-    in_steps = symbols_of(steps)
-    parameters = in_steps + [x for x in symbols_of([mdp.discount]) if x not in (gamma, *in_steps)]
+    in_steps = symbols_by_name(steps)
+    parameters = in_steps + [
+        x for x in symbols_by_name([mdp.discount]) if x not in (gamma, *in_steps)
+    ]
     for symbol in parameters:
         if not (symbol.name.isascii() and symbol.name.isidentifier()) or not is_spellable(symbol):
             raise ModelError(f"DRN cannot name a parameter {quoted(symbol.name)}")

@@ -1,10 +1,8 @@
 """Loading and saving a model, in the format that the file's name ends with."""
 
-import gc
 import os
 import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +18,7 @@ from exactrl.formats.schema import document_of, read_document
 from exactrl.formats.text import within, write_text
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
-from exactrl.numbers import NumberLike, quoted
+from exactrl.numbers import NumberLike, quoted, without_collection
 
 _WRITTEN = (".toml", ".json", ".drn")
 READ = (*_WRITTEN, ".tra", ".pexp")
@@ -30,19 +28,7 @@ class LossWarning(UserWarning):
     """A file was saved in a format that cannot hold all of the model."""
 
 
-@contextmanager
-def _without_collection() -> Iterator[None]:
-    """A model has many small objects and no cycles. Looking for some takes a third of a load."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_without_collection()
+@without_collection()
 def load(
     path: str | os.PathLike[str],
     gamma: NumberLike = None,

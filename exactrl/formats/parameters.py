@@ -1,6 +1,5 @@
 """Declaring symbols in a document, with their ranges or SymPy assumptions."""
 
-from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
@@ -12,21 +11,19 @@ from exactrl.errors import ModelError
 from exactrl.formats.numerals import Numerals, reads_as
 from exactrl.formats.tables import require_keys, require_table
 from exactrl.formats.text import within
-from exactrl.numbers import Formula, Parameter, Scalar, generator, quoted
+from exactrl.numbers import Parameter, generator, quoted, symbols_in
+from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.inputs.reading import parameter
 
 # SymPy accepts any word as an assumption. It knows the ones that it can settle for a number.
 _ASSUMPTIONS = sorted(facts_of(sympy.Integer(2)))
 
 
-def symbols_of(numbers: Iterable[Scalar]) -> list[sympy.Symbol]:
+def symbols_by_name(value: object) -> list[sympy.Symbol]:
     """Return the symbols in the order of their names, which must differ."""
-    found = {symbol for x in numbers if isinstance(x, Formula) for symbol in x.symbols}
-    named: dict[str, sympy.Symbol] = {}
-    for symbol in found:
-        if named.setdefault(symbol.name, symbol) != symbol:
-            raise ModelError(f"two different symbols are named {quoted(symbol.name)}")
-    return [named[name] for name in sorted(named)]
+    symbols = sorted(symbols_in(value), key=str)
+    require_distinct_names(symbols)
+    return symbols
 
 
 def is_spellable(symbol: sympy.Symbol) -> bool:

@@ -11,7 +11,7 @@ from exactrl.errors import ExactRLError, ModelError
 from exactrl.formats.explicit import Contents
 from exactrl.formats.names import name_text, read_name
 from exactrl.formats.numerals import Numerals, Speller
-from exactrl.formats.parameters import declaration, keyed, read_parameters, symbols_of
+from exactrl.formats.parameters import declaration, keyed, read_parameters, symbols_by_name
 from exactrl.formats.reward_laws import law_table, read_law
 from exactrl.formats.tables import by_name, require_keys, require_rows, require_table
 from exactrl.formats.text import within
@@ -103,7 +103,7 @@ class _Reading:
 
 
 def document_of(mdp: MDP) -> dict[str, Any]:
-    symbols = keyed(symbols_of(mdp.scalars()))
+    symbols = keyed(symbols_by_name(mdp))
     spell = Speller(symbols)
     keys = list(map(name_text, mdp.states))
     names = [

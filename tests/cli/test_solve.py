@@ -184,3 +184,13 @@ def test_a_file_with_a_continuous_reward(tmp_path):
     rl.save(rl.MDP({"x": [(1, "x", rl.Normal(1, 1))]}, "1/2"), path)
     result = solve(f"{path} --risk 1/2")
     assert result.output.splitlines()[1].split()[:4] == ["x", "2", "4/3", "2"]
+
+
+def test_help_names_the_ready_models_without_importing_the_library():
+    command = [sys.executable, "-X", "importtime", "-m", "exactrl", "solve", "--help"]
+
+    result = subprocess.run(command, capture_output=True, text=True, check=True, cwd=ROOT)
+
+    assert f"Ready models: {', '.join(examples.__all__)}." in " ".join(result.stdout.split())
+    assert "click" in result.stderr
+    assert "sympy" not in result.stderr
