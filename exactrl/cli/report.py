@@ -105,6 +105,6 @@ def as_latex(rows: Sequence[Row]) -> str:
         return f"${number(entry)}$"
 
     heading = " & ".join(rows[0])
-    body = [" & ".join(cell(*entry) for entry in row.items()) + r" \\" for row in rows]
+    body = [" & ".join(cell(*entry) for entry in row.items()) + r" \\[2pt]" for row in rows]
     opening = rf"\begin{{tabular}}{{{'l' * len(rows[0])}}}"
     return "\n".join([opening, heading + r" \\ \hline", *body, r"\end{tabular}"])

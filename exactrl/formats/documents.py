@@ -26,6 +26,8 @@ class _Decimal(Decimal):
 def read_toml_or_json(path: Path) -> Any:
     text = read_text(path)
     with within(path):
+        if not text.strip():
+            raise ModelError("the file is empty")
         return parsed(text, is_toml=path.suffix.lower() == ".toml")
 
 

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from exactrl.numbers import quoted
 from exactrl.numbers.outputs.displayed import Fragment
+from exactrl.numbers.text import spellings
 
 Item = TypeVar("Item")
 
@@ -23,6 +24,11 @@ _ESCAPES = {c: ("\\" + c, "\\" + c) for c in "&%$#_{}"} | {
     "[": ("{[}", "{[}"),
     "*": ("{*}", "{*}"),
 }
+# pdfLaTeX knows these only by their commands.
+_COMMANDS = {letter: min(spellings(letter)) for letter in "αβγδεζηθκλμνξπρστφχψω"}
+_COMMANDS |= {letter.upper(): _COMMANDS[letter].title() for letter in "γδθλξπσφψω"}
+_COMMANDS |= {"≤": "leq", "≥": "geq", "≠": "neq", "∞": "infty", "→": "to", "←": "gets", "ℓ": "ell"}
+_ESCAPES |= {sign: (rf"\(\{command}\)", rf"{{\{command}}}") for sign, command in _COMMANDS.items()}
 _SPECIAL = re.compile(f"([{re.escape(''.join(_ESCAPES))}])")
 # MathJax would otherwise typeset a name such as $x$.
 _LITERAL = '<span class="tex2jax_ignore mathjax_ignore">{}</span>'

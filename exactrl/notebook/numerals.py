@@ -12,12 +12,13 @@ from exactrl.errors import Undecided
 from exactrl.notebook.markup import escape_latex, formula, joined, text
 from exactrl.numbers import ball, brief, expression_of, read_extended
 from exactrl.numbers.outputs.displayed import Fragment
+from exactrl.numbers.text import spellings
 
 _BITS = 256
 _DIGITS = 7
 _LEAST_WITH_DECIMAL = 100
 _MOST_DIGITS, _MOST_NODES = 40, 120
-_PLAIN_SYMBOL = re.compile(r"[^\W_]+(_[^\W_]+)*")
+_PLAIN_SYMBOL = re.compile(r"[^\W_]+(_[^\W_]+)*", re.ASCII)
 
 
 def decimal(x: sympy.Expr, digits: int = _DIGITS) -> str | None:
@@ -54,8 +55,9 @@ class FullLatex(LatexPrinter):  # type: ignore[misc]
         return f"-{size}" if x.p < 0 else size
 
     def _print_Symbol(self, x: sympy.Symbol, style: str = "plain") -> str:
-        if _PLAIN_SYMBOL.fullmatch(x.name):
-            return str(super()._print_Symbol(x, style))
+        first, joint, rest = x.name.partition("_")
+        if _PLAIN_SYMBOL.fullmatch(english := min(spellings(first)) + joint + rest):
+            return str(super()._print_Symbol(sympy.Symbol(english), style))
         return f"{{{escape_latex(x.name, in_math=True)}}}"
 
 

@@ -67,16 +67,20 @@ def _cleared(centres: Floats, radii: Floats, links: NDArray[np.intp]) -> Floats:
 
 def _separated(centres: Floats, sizes: Floats) -> Floats:
     """Push overlapping boxes apart, each pair along the axis on which that is shorter."""
-    needed = (sizes[:, None] + sizes) / 2
+    first, second = np.triu_indices(len(sizes), 1)
+    needed = (sizes[first] + sizes[second]) / 2
     for _ in range(_PUSHES):
-        offsets = centres[:, None] - centres
-        overlaps = needed - abs(offsets)
-        clash = (overlaps > 0).all(axis=2) & ~np.eye(len(sizes), dtype=bool)
-        if not clash.any():
+        heights = centres[:, 1]
+        near = np.flatnonzero(abs(heights[first] - heights[second]) < needed[:, 1])
+        offsets = centres[first[near]] - centres[second[near]]
+        overlaps = needed[near] - abs(offsets)
+        if not (clash := overlaps[:, :1] > 0).any():
             break
-        is_shorter = overlaps == overlaps.min(axis=2, keepdims=True)
-        pushes = np.sign(offsets) * (overlaps / 2 + 0.01) * is_shorter * clash[..., None]
-        centres = (centres + pushes.sum(axis=1) / 2) * 1.003
+        is_shorter = overlaps == overlaps.min(axis=1, keepdims=True)
+        pushes = np.sign(offsets) * (overlaps / 2 + 0.01) * is_shorter * clash / 2
+        np.add.at(centres, first[near], pushes)
+        np.subtract.at(centres, second[near], pushes)
+        centres = centres * 1.003
     return centres
 
 

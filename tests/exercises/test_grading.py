@@ -74,6 +74,12 @@ def test_sheets_saved_in_other_ways_mark_the_same(tmp_path):
     assert "same student" in sheets[0].notes[0]
 
 
+def test_a_name_is_the_same_however_its_accents_are_stored(tmp_path):
+    saved(tmp_path, a='student = "Zoë"', b='student = "Zoe\N{COMBINING DIAERESIS}"')
+
+    assert ["same student" in sheet.notes[0] for sheet in proofs.grade(tmp_path)] == [True, True]
+
+
 def test_a_sheet_that_cannot_be_read_costs_only_itself(tmp_path):
     saved(
         tmp_path,

@@ -150,6 +150,8 @@ def test_names_stay_text():
     assert [row[0] for row in Cells(values).rows[1:]] == [*NAMES[:-1], repr(NAMES[-1])]
     assert 'mathjax_ignore">$x_1$<' in values._repr_html_()
     assert r"\$\text{x}\_\text{1}\$" in values._repr_latex_()
+    assert escape_latex("γ ≥ Δ") == r"\(\gamma\) \(\geq\) \(\Delta\)"
+    assert r"\epsilon_{1}" in rl.dirac(rl.parameter("ε_1", "[0, 1]"))._repr_latex_()
     assert escape_latex("a_b^") == r"a\_b\textasciicircum{}"
 
 

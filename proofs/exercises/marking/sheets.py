@@ -4,6 +4,7 @@ import json
 import re
 import textwrap
 import tomllib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -55,7 +56,7 @@ def read_sheet(path: Path, course: Course) -> Sheet:
         _require_version(value)
     for key, value in document.items():
         if key_of(key) in ("student", "name"):
-            names.add(" ".join(str(value).split()))
+            names.add(" ".join(unicodedata.normalize("NFC", str(value)).split()))
         elif key_of(key) == "answers" and isinstance(value, dict):
             sheet.answers += _answers(value, "", course, sheet.notes)
         elif key_of(key) != "version":
