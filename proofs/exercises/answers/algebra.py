@@ -22,6 +22,7 @@ from exactrl.numbers import (
     expression_of,
     generator,
     holds,
+    is_seen_nonzero,
     log,
     power,
     publish,
@@ -41,6 +42,8 @@ def evidently(x: Scalar, signs: Signs) -> bool:
     if certainly(x, signs):
         return True
     if not isinstance(x, Formula) or x.trimmed.ring.only_symbols or not x.symbols:
+        return False
+    if signs == ZERO and is_seen_nonzero(x):
         return False
     with suppress(rl.ExactRLError):
         return certainly(_Powers().split(x.expression), signs)
