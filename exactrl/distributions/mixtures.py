@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, cast
 
-from exactrl.distributions.finite import Distribution, dirac, masses, read_weighted
+from exactrl.distributions.arguments import read_weighted
+from exactrl.distributions.finite import Distribution, dirac, masses
 from exactrl.distributions.infinite import InfiniteLaw, law_of, terms, terms_of
 from exactrl.distributions.law import Law
 from exactrl.errors import NoClosedForm, Undefined

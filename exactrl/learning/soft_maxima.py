@@ -14,7 +14,7 @@ from typing import Any
 
 import sympy
 
-from exactrl.distributions.finite import read_list
+from exactrl.distributions.arguments import read_list
 from exactrl.errors import LimitExceeded, ModelError, NoClosedForm
 from exactrl.learning.readings import on_values
 from exactrl.mdp.outcomes import ENDED

@@ -13,8 +13,8 @@ from operator import itemgetter, ne
 from typing import Any, TypeVar
 
 from exactrl.distributions import InfiniteLaw, Law
+from exactrl.distributions.arguments import read_list
 from exactrl.distributions.draws import Draw
-from exactrl.distributions.finite import read_list
 from exactrl.distributions.mixtures import explicit
 from exactrl.errors import ExactRLError, ModelError
 from exactrl.mdp.columns import Columns, Names

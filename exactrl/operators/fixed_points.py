@@ -24,7 +24,7 @@ from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.readings.pieces import PieceReading
 from exactrl.operators.readings.surveys import Reach, Survey, survey
 from exactrl.operators.standard import Optimality
-from exactrl.operators.terms import Here, Mix, Operator, require_operator
+from exactrl.operators.terms import HERE, Here, Mix, Operator, require_operator
 from exactrl.operators.terms.extensions import Extension, needs_actions
 
 
@@ -77,11 +77,13 @@ def fixed_point(
 
 
 def _undamped(operator: Operator) -> Operator:
-    """Mixing in the estimate itself, as a step size does, changes no fixed point."""
+    """Mixing in the estimate itself, as a step size above 0 does, changes no fixed point."""
     if isinstance(operator, Mix):
         rest = [(weight, part) for weight, part in operator.parts if not isinstance(part, Here)]
         if 0 < len(rest) < len(operator.parts):
-            unit = reciprocal(total([weight for weight, _ in rest]))
+            if not (step_size := total([weight for weight, _ in rest])):
+                return HERE
+            unit = reciprocal(step_size)
             return Mix(tuple((weight * unit, part) for weight, part in rest))
     return operator
 

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from exactrl.distributions import Distribution, InfiniteLaw, Law, Masses, dirac
-from exactrl.distributions.finite import read_list, require_distribution
+from exactrl.distributions.arguments import read_list
+from exactrl.distributions.finite import require_distribution
 from exactrl.distributions.finite.masses import merged
 from exactrl.distributions.finite.projections import Categorical, Clip, Projection, Quantile
 from exactrl.distributions.infinite.projections import projection_of

@@ -7,7 +7,8 @@ from functools import partial
 from typing import Any, Self
 
 from exactrl.distributions import Distribution, Law, Masses
-from exactrl.distributions.finite import as_masses, read_list
+from exactrl.distributions.arguments import read_list
+from exactrl.distributions.finite import as_masses
 from exactrl.distributions.finite.masses import merged
 from exactrl.errors import ModelError, UnknownKey
 from exactrl.numbers import (

@@ -74,6 +74,13 @@ def test_a_law_is_coupled_to_itself_on_the_diagonal(law):
     assert rl.optimal_coupling(z, z) == [(x, x, p) for x, p in z.items()]
 
 
+def test_a_long_coupling_prints_within_a_screen():
+    coupling = rl.optimal_coupling(rl.empirical(range(500)), rl.dirac(0))
+
+    assert len(coupling) == 500
+    assert repr(coupling).endswith("(5, 0, 1/500), … 493 more triples …, (499, 0, 1/500)]")
+
+
 def test_an_irrational_threshold_is_compared_exactly():
     below = Fraction(math.isqrt(2 * 10**200), 10**100)
     law = rl.empirical([below, below + Fraction(1, 10**100)])

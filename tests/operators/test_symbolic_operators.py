@@ -87,6 +87,33 @@ def test_a_support_confines_its_symbols():
         general.subs(a, -1)
 
 
+SCALED = rl.step(lambda t, G: t.reward * G)
+SWAP = rl.MDP({"x": [(1, "y", a)], "y": [(1, "x", a - 1)]}, gamma="1/2")
+
+
+@pytest.mark.parametrize(
+    ("operator", "mdp", "symbol", "singular", "regular"),
+    [
+        (SCALED, loop(a), a, 1, 2),
+        (SCALED, SWAP, a, (1 - sympy.sqrt(5)) / 2, 1),
+        (rl.step(lambda t, G: 1 - t.reward + t.reward * G), loop(a), a, 1, -1),
+        (rl.mix([(1 - p, rl.bellman**0), (p, rl.bellman)]), loop(1), p, 0, Fraction(1, 3)),
+    ],
+)
+def test_a_pole_that_cancels_is_still_no_fixed_point(operator, mdp, symbol, singular, regular):
+    def at(value):
+        if symbol is a:
+            return rl.fixed_point(operator, mdp.subs(a, value))["x"]
+        return rl.fixed_point(operator.subs(p, value), mdp)["x"]
+
+    general = rl.fixed_point(operator, mdp)["x"]
+
+    assert general.subs(symbol, regular) == at(regular)
+    assert general.subs(symbol, singular).simplify() is sympy.nan
+    with pytest.raises(rl.Undefined):
+        at(singular)
+
+
 def test_an_error_bound_by_cases():
     bound = proofs.error_bound(rl.bellman, rl.sup_norm, loop(a), 0)
 

@@ -1,13 +1,11 @@
 """Laws on finitely many atoms. `masses` has the algorithms, and `distribution` checks input."""
 
+from exactrl.distributions.finite.couplings import optimal_coupling
 from exactrl.distributions.finite.distribution import (
     Distribution,
     as_masses,
     dirac,
     empirical,
-    optimal_coupling,
-    read_list,
-    read_weighted,
     require_distribution,
 )
 
@@ -17,7 +15,5 @@ __all__ = [
     "dirac",
     "empirical",
     "optimal_coupling",
-    "read_list",
-    "read_weighted",
     "require_distribution",
 ]

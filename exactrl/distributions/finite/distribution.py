@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
+from exactrl.distributions.arguments import read_list, read_pairs
 from exactrl.distributions.finite import masses
 from exactrl.distributions.finite.cases import of_cases
 from exactrl.distributions.finite.masses import Image, Masses
@@ -37,7 +38,6 @@ from exactrl.numbers import (
     reciprocal,
     require_function,
     show,
-    trusts_symbols,
     wants_exact,
 )
 
@@ -60,7 +60,7 @@ class Distribution(Law):
     _masses: Masses
 
     def __init__(self, law: Mapping[Any, NumberLike] | Iterable[tuple[Any, NumberLike]]) -> None:
-        atoms, weights = _unzipped(law, "a distribution", "(atom, probability)")
+        atoms, weights = read_pairs(law, "a distribution", "(atom, probability)")
         read = Reader(atoms, weights)
         self._masses = masses.merged(
             read.column(atoms, "an atom of a distribution"),
@@ -103,7 +103,7 @@ class Distribution(Law):
     def items(self) -> list[tuple[Result, Result]]:
         """Return (atom, probability) pairs, in increasing order wherever the order is known."""
         atoms, weights = self._listed()
-        return list(zip(_published(atoms, factored=False), _published(weights), strict=True))
+        return list(zip(published(atoms, factored=False), published(weights), strict=True))
 
     def __len__(self) -> int:
         """Return the number of atoms."""
@@ -197,41 +197,10 @@ class Distribution(Law):
         return f"Distribution({{{text}}})"
 
 
-def _published(column: Column, factored: bool = True) -> list[Result]:
+def published(column: Column, factored: bool = True) -> list[Result]:
     if column.is_rational and not wants_exact():
         return column.expressions()
     return [publish(x, factored) for x in column.values()]
-
-
-def _unzipped(given: Any, what: str, form: str) -> tuple[list[Any], list[Any]]:
-    if isinstance(given, Mapping):
-        firsts, seconds = list(given), list(given.values())
-    else:
-        entries = read_list(given, f"{what} is a list of {form} pairs")
-        for entry in entries:
-            if not isinstance(entry, tuple | list | np.ndarray) or len(entry) != 2:
-                raise ModelError(f"{what} is made of {form} pairs, and {quoted(entry)} is not one")
-        firsts, seconds = [entry[0] for entry in entries], [entry[1] for entry in entries]
-    if not firsts:
-        raise ModelError(f"{what} needs at least one {form} pair")
-    return firsts, seconds
-
-
-def read_weighted(parts: Any, what: str, noun: str) -> list[tuple[Scalar, Any]]:
-    """Read (weight, thing) pairs whose weights are probabilities."""
-    weights, things = _unzipped(parts, what, f"(weight, {noun})")
-    probabilities = read_probabilities(weights, what, Reader(weights, things))
-    return list(zip(probabilities, things, strict=True))
-
-
-def read_list(given: Any, rule: str) -> list[Any]:
-    if (
-        not isinstance(given, Iterable)
-        or isinstance(given, str | bytes | Mapping)
-        or getattr(given, "ndim", 1) == 0
-    ):
-        raise ModelError(f"{rule}, not {quoted(given)}")
-    return list(given)
 
 
 def dirac(x: NumberLike) -> Distribution:
@@ -269,26 +238,3 @@ def require_distribution(law: object, place: str) -> Masses:
             "Make one with Distribution({atom: probability}), dirac(x) or empirical(samples)."
         )
     return law.masses
-
-
-@by_cases
-def optimal_coupling(
-    first: Distribution, second: Distribution
-) -> list[tuple[Result, Result, Result]]:
-    """Return (x, y, probability) for the joint law of the two quantiles at one uniform level.
-
-    It is optimal for every convex cost of x - y, and so for every Wasserstein distance.
-
-    References:
-        Bellemare, Dabney and Rowland, Distributional Reinforcement Learning, equation 4.11.
-
-    Examples:
-        >>> optimal_coupling(empirical([0, 1]), empirical([1, 2, 2]))
-        [(0, 1, 1/3), (0, 2, 1/6), (1, 2, 1/2)]
-    """
-    laws = (require_distribution(law, "each side of a coupling") for law in (first, second))
-    # A claim may count the triples, so there they must be those that numbers would give.
-    is_traced = not trusts_symbols()
-    x, y, moved = masses.quantile_coupling(*(map(masses.separated, laws) if is_traced else laws))
-    kept = moved.nonzero() if is_traced else moved.not_identically_zero()
-    return list(zip(*(_published(column.take(kept)) for column in (x, y, moved)), strict=True))

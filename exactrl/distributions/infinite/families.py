@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from exactrl.distributions.finite import read_list
+from exactrl.distributions.arguments import read_list
 from exactrl.distributions.infinite.law import law_of
 from exactrl.distributions.infinite.polynomials import (
     Polynomial,

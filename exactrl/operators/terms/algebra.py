@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from exactrl.distributions import InfiniteLaw, Law
-from exactrl.distributions.finite import read_weighted
+from exactrl.distributions.arguments import read_weighted
 from exactrl.distributions.mixtures import explicit
 from exactrl.errors import ModelError
 from exactrl.numbers import (
