@@ -8,6 +8,7 @@ _LIMITS = {
     "atoms": 5_000_000,
     "steps": 1_000_000,
     "digits": 10_000_000,
+    "total_digits": 2_000_000_000,
     "terms": 1_000_000,
     "equations": 5_000,
     "cases": 1_000,
@@ -18,9 +19,9 @@ def limits(**changes: int) -> AbstractContextManager[None]:
     """Change size limits: for good, or until the end of a `with` block.
 
     `atoms` bounds the atoms held at once, `steps` a horizon or a number of backups, `digits`
-    the length of a power, `terms` the terms of a power of a formula, `equations` the
-    states that are solved for together by a dense or symbolic method, and `cases` the cases
-    that a result with symbols is worked out in.
+    the length of a power, `total_digits` that of all the values of one linear solve, `terms`
+    the terms of a power of a formula, `equations` the states that are solved for together by a
+    dense or symbolic method, and `cases` the cases that a result with symbols is worked out in.
 
     Examples:
         >>> with limits(atoms=10):

@@ -5,14 +5,23 @@ from dataclasses import dataclass, replace
 
 from flint import arb, fmpq
 
-from exactrl.distributions.finite.masses import Masses, cdf_gaps, difference, separated
+from exactrl.distributions.finite.masses import Masses
 from exactrl.distributions.infinite.curves import to_ball
 from exactrl.distributions.infinite.terms import Terms
 from exactrl.errors import ModelError
 from exactrl.metrics import cdf_forms
 from exactrl.metrics.cdf_bounds import cdf_cells
 from exactrl.metrics.cdf_forms import settled_gap
-from exactrl.metrics.costs import Cost, Power, applied, exponent_of, integral, read_exponent
+from exactrl.metrics.costs import (
+    Cost,
+    Power,
+    applied,
+    exponent_of,
+    integral,
+    read_exponent,
+    supremum,
+)
+from exactrl.metrics.gaps import cdf_gaps, mass_gaps
 from exactrl.metrics.metric import ProbabilityMetric
 from exactrl.metrics.refining import enclosed, raised
 from exactrl.metrics.tails import cdf_integral_diverges
@@ -46,6 +55,8 @@ class CdfIntegral(ProbabilityMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.cost, Power):
+            return
         require_function(self.cost, "the integrand", "x")
         at_zero = applied(self.cost, Column.of([NOUGHT]))[0]
         if not vanishes(at_zero):
@@ -79,9 +90,7 @@ class WidestCdfGap(ProbabilityMetric):
     cost: Power
 
     def between(self, first: Masses, second: Masses) -> Scalar:
-        gaps, widths = cdf_gaps(first, second)
-        attained = gaps.take(widths.nonzero())
-        return applied(self.cost, attained).largest() if len(attained) else NOUGHT
+        return supremum(self.cost, *cdf_gaps(first, second))
 
     def _closed_form(self, first: Terms, second: Terms) -> Scalar:
         return power(cdf_forms.widest_gap(settled_gap(first, second)), exponent_of(self.cost))
@@ -98,10 +107,7 @@ class TotalVariation(ProbabilityMetric):
     cost: Power
 
     def between(self, first: Masses, second: Masses) -> Scalar:
-        signed = difference(first, second)
-        if not signed.atoms.is_constant:
-            signed = separated(signed)
-        return applied(self.cost, signed.weights).total() / 2
+        return integral(self.cost, mass_gaps(first, second)) / 2
 
     def _closed_form(self, first: Terms, second: Terms) -> Scalar:
         if whole_number(self.cost.p) != 1:

@@ -1,14 +1,21 @@
 """The functions that the built-in metrics are made of, and the way that any of them is applied."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import compress, repeat
+from operator import mul
 from typing import Any
+
+from flint import fmpq
 
 from exactrl.errors import ModelError, NumberError
 from exactrl.numbers import (
     NONNEGATIVE,
+    NOUGHT,
     Column,
     Exact,
+    Formula,
     NumberLike,
     Reader,
     Scalar,
@@ -20,9 +27,13 @@ from exactrl.numbers import (
     show,
     whole_number,
 )
+from exactrl.numbers.column import FEW
 from exactrl.numbers.outputs.exact import exp
 
 Cost = Callable[[Any], NumberLike]
+
+# A higher power is left to `Column`, which checks its length against the limit.
+_HIGHEST_PLAIN_POWER = 16
 
 
 @dataclass(frozen=True)
@@ -31,11 +42,14 @@ class Power:
 
     p: Scalar = field(hash=False)
 
+    @cached_property
+    def whole(self) -> int | None:
+        return whole_number(self.p)
+
     @property
     def is_even(self) -> bool:
         """An even power needs no sign, so it has no cases where x has symbols."""
-        whole = whole_number(self.p)
-        return whole is not None and whole % 2 == 0
+        return self.whole is not None and self.whole % 2 == 0
 
     def __call__(self, x: Any) -> Any:
         return (x if self.is_even else abs(x)) ** self.p
@@ -52,7 +66,7 @@ class Bell:
 
 
 def absolute_power(x: Scalar, p: Scalar) -> Scalar:
-    return power(x if Power(p).is_even else abs(x), p)
+    return power(x if type(x) is Formula and Power(p).is_even else abs(x), p)
 
 
 def applied(function: Callable[..., NumberLike], *columns: Column) -> Column:
@@ -66,13 +80,38 @@ def applied(function: Callable[..., NumberLike], *columns: Column) -> Column:
     return Reader().column(values, "the value of a metric's function")
 
 
-def integral(cost: Cost, gaps: Column, lengths: Column) -> Scalar:
-    """Return the sum of cost(gap) * length."""
+def integral(cost: Cost, gaps: Column, lengths: Column | None = None) -> Scalar:
+    """Return the sum of cost(gap) * length, where the lengths are 1 unless given."""
+    if (costs := _few_costs(cost, gaps)) and (lengths is None or lengths.is_rational):
+        above, below = costs
+        if lengths is None:
+            return fmpq(sum(above), below)
+        return fmpq(sum(map(mul, above, lengths.listed())), below * lengths.denominator)
+    if lengths is None:
+        return applied(cost, gaps).total()
     # A gap of no length must not reach a user's cost, or be compared if it has symbols.
     if not (gaps.is_rational and isinstance(cost, Power)):
         kept = lengths.not_identically_zero()
         gaps, lengths = gaps.take(kept), lengths.take(kept)
     return applied(cost, gaps).dot(lengths)
+
+
+def supremum(cost: Power, gaps: Column, lengths: Column) -> Scalar:
+    """Return the largest cost(gap) whose length is not zero, or else 0."""
+    if (costs := _few_costs(cost, gaps)) and lengths.is_rational:
+        return fmpq(max(compress(costs[0], lengths.listed()), default=0), costs[1])
+    attained = gaps.take(lengths.nonzero())
+    return applied(cost, attained).largest() if len(attained) else NOUGHT
+
+
+def _few_costs(cost: Cost, gaps: Column) -> tuple[Iterator[int], int] | None:
+    """Return the numerators and the denominator of a small power of a few rational gaps."""
+    if type(cost) is not Power or not gaps.is_rational or gaps.size > FEW:
+        return None
+    if (p := cost.whole) is None or p > _HIGHEST_PLAIN_POWER:
+        return None
+    sizes = map(abs, gaps.listed())
+    return (sizes if p == 1 else map(pow, sizes, repeat(p))), gaps.denominator**p
 
 
 def exponent_of(cost: object) -> Scalar:
@@ -85,7 +124,9 @@ def exponent_of(cost: object) -> Scalar:
 def read_exponent(p: NumberLike, place: str = "p") -> Scalar | None:
     """Read an exponent of at least 1. Infinity is None."""
     exponent = read_extended(p, place)
-    if exponent == float("inf"):
+    if type(exponent) is fmpq and exponent >= 1:
+        return exponent
+    if isinstance(exponent, float) and exponent > 0:
         return None
     if isinstance(exponent, float) or not permitted(exponent - 1, NONNEGATIVE):
         raise NumberError(f"{place} must be at least 1, and it is {show(exponent)}")

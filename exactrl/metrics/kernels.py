@@ -62,7 +62,8 @@ class Kernel(ProbabilityMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_function(self.kernel, "the kernel", "x", "y")
+        if not isinstance(self.kernel, OfDistance):
+            require_function(self.kernel, "the kernel", "x", "y")
 
     def between(self, first: Masses, second: Masses) -> Scalar:
         if _is_absolute(self.kernel):

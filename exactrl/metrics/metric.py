@@ -29,16 +29,17 @@ from exactrl.numbers import (
     NumberLike,
     Result,
     Scalar,
+    Table,
     by_cases,
+    holds,
     is_constant,
     largest,
     listed,
-    permitted,
     power,
     quoted,
     reciprocal,
     show,
-    stored_entry,
+    whole_number,
 )
 from exactrl.numbers.outputs.displayed import Displayed
 
@@ -56,7 +57,7 @@ class Metric(Displayed, ABC):
         root = read_exponent(self.root, "the root")
         if root is None:
             raise ModelError("the root of a metric must be finite")
-        object.__setattr__(self, "root", root)
+        object.__setattr__(self, "root", ONE if whole_number(root) == 1 else root)
 
     @abstractmethod
     def powered(self, first: Any, second: Any) -> Scalar:
@@ -64,9 +65,9 @@ class Metric(Displayed, ABC):
 
     def rooted(self, value: Scalar) -> Scalar:
         """Return the distance whose D is `value`."""
-        if is_constant(value) and not permitted(value, NONNEGATIVE):
+        if is_constant(value) and not holds(value, NONNEGATIVE):
             raise ModelError(f"{self!r} is not a distance: it gives {show(value)}, before its root")
-        return power(value, reciprocal(self.root))
+        return value if self.root is ONE else power(value, reciprocal(self.root))
 
     def distance(self, first: Any, second: Any, width: fmpq | None) -> Answer:
         """Return d exactly, or else bounds on it that are at most `width` apart."""
@@ -214,24 +215,27 @@ def place(metric: Metric, key: Hashable) -> str:
 
 def aligned(first: Any, second: Any) -> list[tuple[Hashable, Any, Any]]:
     """Pair two functions of the state, key by key. A lone value stands for every state."""
-    sides = [
-        dict(enumerate(side)) if isinstance(side, list | tuple | np.ndarray) else side
-        for side in (first, second)
-    ]
-    mappings = [side for side in sides if isinstance(side, Mapping)]
-    if not mappings:
-        return [(None, first, second)]
-    if odd := list(mappings[0].keys() ^ mappings[-1].keys()):
-        keys = listed(sorted(odd, key=quoted), quoted, "keys")
+    a, b = _by_state(first), _by_state(second)
+    pairs: list[tuple[Hashable, Any, Any]]
+    if a is None:
+        pairs = [(None, first, second)] if b is None else [(k, first, y) for k, y in b.items()]
+    elif b is None:
+        pairs = [(key, x, second) for key, x in a.items()]
+    elif a.keys() == b.keys():
+        pairs = [(key, x, b[key]) for key, x in a.items()]
+    else:
+        keys = listed(sorted(a.keys() ^ b.keys(), key=quoted), quoted, "keys")
         raise ModelError(f"the two arguments need the same states, but only one of them has {keys}")
-    if not mappings[0]:
+    if not pairs:
         raise ModelError("the arguments have no states")
-    a, b = sides
-    return [
-        (
-            key,
-            stored_entry(a, key) if isinstance(a, Mapping) else a,
-            stored_entry(b, key) if isinstance(b, Mapping) else b,
-        )
-        for key in mappings[0]
-    ]
+    return pairs
+
+
+def _by_state(value: Any) -> Mapping[Hashable, Any] | None:
+    if type(value) is dict:
+        return value
+    if isinstance(value, Table):
+        return value.stored_entries()
+    if isinstance(value, Mapping):
+        return value
+    return dict(enumerate(value)) if isinstance(value, (list, tuple, np.ndarray)) else None

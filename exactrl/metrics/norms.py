@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from exactrl.errors import ExactRLError
-from exactrl.metrics.costs import Power, applied, read_exponent
+from exactrl.metrics.costs import Power, absolute_power, read_exponent
 from exactrl.metrics.metric import Metric, aligned, place
-from exactrl.numbers import ONE, Column, NumberLike, Reader, Scalar, show
+from exactrl.numbers import ONE, Column, NumberLike, Reader, Scalar, largest, show, total
+from exactrl.numbers.column import FEW
 
 
 @dataclass(frozen=True, repr=False)
@@ -15,17 +16,20 @@ class Norm(Metric):
 
     cost: Power
 
-    def _costs(self, first: Any, second: Any) -> Column:
+    def _costs(self, first: Any, second: Any) -> list[Scalar]:
         read, gaps = Reader(first, second), []
         for key, a, b in aligned(first, second):
             try:
                 gaps.append(read(a) - read(b))
             except ExactRLError as error:
                 raise error.at(place(self, key)) from None
-        return applied(self.cost, Column.of(gaps))
+        if self.cost.whole == 1:
+            return [abs(gap) for gap in gaps]
+        return [absolute_power(gap, self.cost.p) for gap in gaps]
 
     def powered(self, first: Any, second: Any) -> Scalar:
-        return self._costs(first, second).total()
+        costs = self._costs(first, second)
+        return Column.of(costs).total() if len(costs) > FEW else total(costs)
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +37,7 @@ class SupNorm(Norm):
     """The maximum over states of cost(V(x) - V'(x))."""
 
     def powered(self, first: Any, second: Any) -> Scalar:
-        return self._costs(first, second).largest()
+        return largest(self._costs(first, second))
 
 
 sup_norm = SupNorm(Power(ONE), name="sup_norm")

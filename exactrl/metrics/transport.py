@@ -7,14 +7,23 @@ from typing import Any
 
 from flint import fmpq
 
-from exactrl.distributions.finite.masses import Masses, pairs, quantile_coupling
+from exactrl.distributions.finite.masses import Masses, pairs
 from exactrl.distributions.infinite.curves import to_ball
 from exactrl.distributions.infinite.shapes import Ladder, PowerTail
 from exactrl.distributions.infinite.terms import Terms, difference
 from exactrl.distributions.law import Answer, Law
 from exactrl.errors import ModelError
 from exactrl.metrics.cdf_bounds import cdf_cells
-from exactrl.metrics.costs import Cost, Power, applied, exponent_of, integral, read_exponent
+from exactrl.metrics.costs import (
+    Cost,
+    Power,
+    applied,
+    exponent_of,
+    integral,
+    read_exponent,
+    supremum,
+)
+from exactrl.metrics.gaps import quantile_gaps
 from exactrl.metrics.metric import ProbabilityMetric
 from exactrl.metrics.refining import enclosed, raised
 from exactrl.metrics.transport_bounds import transport_cells
@@ -53,11 +62,11 @@ class Transport(ProbabilityMetric):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        require_function(self.cost, "the cost", "x")
+        if not isinstance(self.cost, Power):
+            require_function(self.cost, "the cost", "x")
 
     def between(self, first: Masses, second: Masses) -> Scalar:
-        x, y, moved = quantile_coupling(first, second)
-        gaps = x - y
+        gaps, moved = quantile_gaps(first, second)
         if not isinstance(self.cost, Power):
             self._require_convex(first, second, gaps)
         return integral(self.cost, gaps, moved)
@@ -111,8 +120,7 @@ class LongestMove(ProbabilityMetric):
     cost: Power
 
     def between(self, first: Masses, second: Masses) -> Scalar:
-        x, y, moved = quantile_coupling(first, second)
-        return applied(self.cost, (x - y).take(moved.nonzero())).largest()
+        return supremum(self.cost, *quantile_gaps(first, second))
 
     def _closed_form(self, first: Terms, second: Terms) -> Scalar | float:
         move = longest_move(first, second)

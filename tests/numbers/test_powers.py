@@ -1,6 +1,7 @@
 """Powers and rounding keep their sign and their value, or are refused."""
 
 from fractions import Fraction
+from random import Random
 
 import pytest
 import sympy
@@ -35,3 +36,21 @@ def test_rounding_agrees_with_fractions(digits):
 def test_a_float_function_in_a_callback_is_refused():
     with pytest.raises(rl.NumberError, match="would round"):
         rl.dirac(2).pushforward(lambda z: float(z) ** 0.5)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_sum_of_roots_and_exponentials_has_the_form_that_sympy_gives_it(seed):
+    random = Random(seed)
+
+    def fraction():
+        above, below = (random.choice([1, 2, 12, 45, 1728, 40009, 40009**2]) for _ in range(2))
+        return sympy.Rational(above * random.randint(1, 99), below)
+
+    terms = [
+        (random.randint(-2, 2), random.choice(["sqrt", "sqrt", "exp"]), fraction())
+        for _ in range(1 + seed % 7 * seed // 4)
+    ]
+    terms = [(c, name, x if name == "sqrt" else x % 3) for c, name, x in terms]
+    text = " + ".join(f"({c}/3) * {name}({x})" for c, name, x in terms)
+
+    assert rl.number(text) == sum(c * getattr(sympy, name)(x) / 3 for c, name, x in terms)

@@ -140,7 +140,11 @@ def test_a_backup_that_drops_rewards_stops_equation_4_1(monkeypatch):
 
 
 def test_an_independent_coupling_stops_proposition_4_15(monkeypatch):
-    monkeypatch.setattr(transport, "quantile_coupling", lambda a, b: masses.pairs(a, b, "a test"))
+    def independent_gaps(first, second):
+        x, y, weights = masses.pairs(first, second, "a test")
+        return x - y, weights
+
+    monkeypatch.setattr(transport, "quantile_gaps", independent_gaps)
 
     assert is_red("prop-4.15")
 

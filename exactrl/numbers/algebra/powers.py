@@ -22,6 +22,7 @@ from exactrl.numbers.algebra.formula import (
     show,
     tree_of,
 )
+from exactrl.numbers.algebra.trees import rational
 from exactrl.numbers.algebra.whole_parts import require_moderate
 from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
@@ -112,9 +113,7 @@ def _inverse_power(x: Scalar, count: int) -> Scalar:
 
 @keeping_roles
 def _radical(x: Scalar, index: int) -> Scalar:
-    return generator(
-        sympy.Pow(tree_of(x), sympy.Rational.from_coprime_ints(1, index), evaluate=False)
-    )
+    return generator(sympy.Pow(tree_of(x), rational(fmpq(1, index)), evaluate=False))
 
 
 @keeping_roles

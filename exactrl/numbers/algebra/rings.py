@@ -99,6 +99,8 @@ class Ring:
 
     def tree(self, polynomial: fmpq_mpoly) -> sympy.Expr:
         """Return the polynomial as a SymPy expression that SymPy has not simplified."""
+        if len(self.generators) == 1 and polynomial == self.context.gen(0):
+            return self.generators[0]
         return unevaluated_sum([unevaluated_product(term) for term in self.terms(polynomial)])
 
     def terms(self, polynomial: fmpq_mpoly) -> Iterator[list[sympy.Expr]]:

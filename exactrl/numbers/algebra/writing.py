@@ -5,7 +5,7 @@ as much as a solve. So those expressions are put in its order here.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cmp_to_key, lru_cache, reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import sympy
@@ -14,6 +14,7 @@ from flint import fmpq, fmpq_mpoly
 from exactrl.numbers.algebra.ranges import symbol_range
 from exactrl.numbers.algebra.rings import Ring
 from exactrl.numbers.algebra.trees import (
+    CANONICAL,
     evaluated,
     rational,
     unevaluated_power,
@@ -22,7 +23,6 @@ from exactrl.numbers.algebra.trees import (
 )
 
 _HIGHEST_DEGREE_FACTORED = 40
-_CANONICAL = cmp_to_key(sympy.Basic.compare)
 _ONE_OF_EACH_CLASS = [
     *(sympy.Rational(p, q) for p, q in ((1, 1), (-1, 1), (2, 1), (1, 2), (1, 3))),
     *(kind(2, 2, evaluate=False) for kind in (sympy.Pow, sympy.Mul, sympy.Add)),
@@ -100,7 +100,7 @@ def _sort_key(symbols: tuple[sympy.Expr, ...]) -> Callable[[sympy.Expr], Any]:
     """`Basic.compare` goes by class, then by the number of arguments, and then by each of them."""
     ranks = {
         e if e.is_Symbol else type(e): rank
-        for rank, e in enumerate(sorted([*symbols, *_ONE_OF_EACH_CLASS], key=_CANONICAL))
+        for rank, e in enumerate(sorted([*symbols, *_ONE_OF_EACH_CLASS], key=CANONICAL))
     }
 
     def key(e: sympy.Expr) -> Any:

@@ -38,6 +38,10 @@ class Table(Mapping[Any, Any], HoldsNumbers):
             keys = listed(list(self._places), quoted, "keys")
             raise UnknownKey(f"there is no entry for {quoted(key)}; the keys are {keys}") from None
 
+    def stored_entries(self) -> dict[Hashable, Any]:
+        """Return all the entries as the library holds them."""
+        return {key: self._entries[place] for key, place in self._places.items()}
+
     def __getitem__(self, key: Hashable) -> Any:
         if type(self._entries) is Deferred and key in self._places:
             entry = self._entries.held[self._places[key]]

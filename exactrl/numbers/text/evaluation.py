@@ -20,8 +20,9 @@ from exactrl.size_limits import require_within
 
 MOST_CHARACTERS = 100_000
 
+_TEN = fmpz(10)
 _NOT_NUMBERS = {"nan", "inf", "infinity", "oo", "none", "null", "true", "false"}
-_PLAIN_RATIONAL = re.compile(r"(-?[0-9]+)(?:\.([0-9]+)|/(0*[1-9][0-9]*))?")
+_PLAIN_RATIONAL = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*)|(?:\.[0-9]+)?(?:e-?[0-9]{1,3})?)")
 
 _FUNCTIONS: dict[str, Callable[[Scalar], Scalar]] = {
     "sqrt": lambda x: powers.power(x, fmpq(1, 2)),
@@ -40,11 +41,10 @@ Symbols = Callable[[str], sympy.Expr]
 
 @lru_cache(maxsize=1024)
 def plain_rational(text: str) -> fmpq | None:
-    """Read the commonest sentences of the grammar, such as -1/3 and 0.25, without the parser."""
+    """Read the commonest sentences of the grammar, such as -1/3 or 1e-6, without the parser."""
     if len(text) > MOST_CHARACTERS or not (found := _PLAIN_RATIONAL.fullmatch(text)):
         return None
-    whole, decimals, below = found.groups("")
-    return fmpq(fmpz(whole + decimals), fmpz(below) if below else fmpz(10) ** len(decimals))
+    return fmpq(fmpz(found[1]), fmpz(found[2])) if found[2] else _decimal(text)
 
 
 def parse(text: str, symbol: Symbols) -> Scalar:
@@ -145,11 +145,14 @@ class Evaluation:
         raise NumberError(f"it has a {node.data} in the place of a number")
 
 
-def _decimal(token: str) -> Scalar:
+def _decimal(token: str) -> fmpq:
     mantissa, _, exponent = token.lower().partition("e")
     whole, _, decimals = mantissa.partition(".")
-    shift = fmpq(fmpz(exponent.lstrip("+") or "0") - len(decimals))
-    return fmpq(fmpz(whole + decimals)) * powers.power(fmpq(10), shift)
+    digits, places = fmpz(whole + decimals), len(decimals)
+    if exponent:
+        places -= int(fmpz(exponent.lstrip("+")))
+        require_within("digits", abs(places), "a power")
+    return fmpq(digits, _TEN**places) if places >= 0 else fmpq(digits * _TEN**-places)
 
 
 def _named(name: str, symbol: Symbols) -> Scalar:
