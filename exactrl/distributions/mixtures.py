@@ -17,6 +17,8 @@ Explicit = Distribution | InfiniteLaw
 
 def mixed_images(parts: Sequence[tuple[Scalar, Explicit, Scalar, Scalar]]) -> Explicit:
     """Mix the laws of shift + scale * Z, from (weight, law of Z, shift, scale). Nothing is read."""
+    if len(parts) == 1 and parts[0][0] is parts[0][3] is ONE and parts[0][2] is NOUGHT:
+        return parts[0][1]
     finite = [
         (weight, masses.Image(law.masses, shift, scale))
         for weight, law, shift, scale in parts

@@ -70,6 +70,8 @@ class Column:
 
     @staticmethod
     def of_integers(numerators: Array, denominator: int = 1) -> Column:
+        if len(numerators) <= FEW:
+            return _Short(numerators.tolist(), denominator)
         bound = max(int(numerators.max()), -int(numerators.min()))
         return Column(numerators.astype(np.int64 if bound < INT64 else object), denominator, bound)
 
@@ -256,10 +258,7 @@ class Column:
             keys = np.array([forms.setdefault(form(x), len(forms)) for x in self.numerators])
             order = keys.argsort(kind="stable")
             keys = keys[order]
-        is_first = np.empty(len(keys), bool)
-        is_first[:1] = True
-        is_first[1:] = keys[1:] != keys[:-1]
-        return order, is_first.nonzero()[0]
+        return order, starts_of_runs(keys)
 
     def nonzero(self) -> Array:
         """Return where the entries are not zero. For formulas, each is a comparison."""
@@ -310,6 +309,14 @@ class _Short(Column):
 
     def listed(self) -> list[Any]:
         return self._listed
+
+
+def starts_of_runs(keys: Array) -> Array:
+    """Return the first place of each run of equal keys."""
+    is_first = np.empty(len(keys), bool)
+    is_first[:1] = True
+    is_first[1:] = keys[1:] != keys[:-1]
+    return is_first.nonzero()[0]
 
 
 def _objects(values: Sequence[Scalar]) -> Array:

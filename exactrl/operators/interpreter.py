@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, Generic, TypeVar
 
 from exactrl.distributions import InfiniteLaw
@@ -111,11 +112,34 @@ def interpret(
     match term:
         case Step():
             return reading.step(term.callback, meaning)
+        case Then():
+            stages, current = term.stages, estimate
+            for done in range(1, len(stages)):
+                current = reading.as_estimate(interpret(stages[done - 1], reading, current, again))
+                reading.look_ahead(stages, done, current)
+            return interpret(stages[-1], reading, current, again)
+        case Here():
+            return estimate
+        case Extension():  # It may also be a `Best`.
+            return term.meaning(reading, meaning)
+        case Best():
+            return reading.best(meaning(term.inner), term.ties)
+        case Fix():
+            unfold = partial(interpret, term.body, reading, estimate)
+            return unfold(reading.fix(unfold, estimate))
+        case Again() if again is not None:
+            return again
+    return _place_by_place(term, reading, meaning)
+
+
+def _place_by_place(
+    term: Operator, reading: Reading[T], meaning: Callable[[Operator], Field[T]]
+) -> Field[T]:
+    """Read a term whose result at each place comes from those of its parts there."""
+    match term:
         case Affine(shift, scale, inner):
             scaled = meaning(inner)
             return lambda place: reading.affine(shift, scale, scaled(place))
-        case Here():
-            return estimate
         case Const(value):
             constant = reading.constant(value)
             return lambda place: constant
@@ -137,24 +161,6 @@ def interpret(
                     else reading.project(projection, whole(place))
                 )
             )
-        case Extension():
-            return term.meaning(reading, meaning)
-        case Best(inner, ties):
-            return reading.best(meaning(inner), ties)
-        case Then(stages):
-            current = estimate
-            for done in range(len(stages) - 1):
-                current = reading.as_estimate(interpret(stages[done], reading, current, again))
-                reading.look_ahead(stages, done + 1, current)
-            return interpret(stages[-1], reading, current, again)
-        case Fix(body):
-
-            def unfold(result: Field[T]) -> Field[T]:
-                return interpret(body, reading, estimate, result)
-
-            return unfold(reading.fix(unfold, estimate))
-        case Again() if again is not None:
-            return again
     raise ModelError(f"{quoted(term)} is not a term that can stand here")
 
 

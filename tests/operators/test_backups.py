@@ -119,6 +119,31 @@ def test_one_backup_of_long_laws_does_not_overflow(model, rule, data):
     check(RULES[rule], model, eta, backup(rule, model, eta))
 
 
+@settings(max_examples=25)
+@given(models(), rules, st.integers(9, 14), st.data())
+def test_a_long_run_on_values_is_one_backup_after_another(model, rule, times, data):
+    start = current = data.draw(estimates(model.table, numbers))
+    for _ in range(times):
+        last = {x: {value: Fraction(1)} for x, value in current.items()}
+        current = {x: expectation(law) for x, law in backup(rule, model, last).items()}
+    by_pair = {
+        pair: expectation(law) for pair, law in backup(rule, model, last, model.pairs).items()
+    }
+    repeated = RULES[rule] ** times
+
+    assert entries(RULES[rule].apply(model.mdp, start, model.policy, times)) == current
+    assert entries(repeated.apply(model.mdp, start, model.policy, by_action=True)) == by_pair
+
+
+def test_a_callback_is_run_afresh_in_each_call():
+    bonus = [0]
+    operator, mdp = rl.step(lambda t, G: bonus[0] + t.gamma * G), loop(0)
+    before = operator.apply(mdp, 0)["x"]
+    bonus[0] = 5
+
+    assert (before, operator.apply(mdp, 0)["x"]) == (0, 5)
+
+
 @settings(max_examples=40)
 @given(models(), rules, st.data())
 def test_an_estimate_by_action_is_averaged_by_the_policy_at_the_next_state(model, rule, data):

@@ -17,28 +17,29 @@ import numpy as np
 
 from exactrl.distributions.finite.masses import Masses, merged, ordered, point
 from exactrl.numbers import NOUGHT, Column, Scalar, listed, precedes, reciprocal, show
-from exactrl.numbers.column import Array
+from exactrl.numbers.column import Array, starts_of_runs
 
 # The ends of an interval, with None for one that is infinite.
 Ends = tuple[Scalar | None, Scalar | None]
 
 
-def ranks(ladder: Column, points: Column, is_below: Callable[[Scalar, Scalar], bool]) -> Array:
-    """Count the entries of a sorted column that lie below each point."""
-    both = Column.joined([ladder, points])
+def ranks(both: Column, size: int, is_below: Callable[[Scalar, Scalar], bool]) -> Array:
+    """The first `size` entries are sorted. Count those that lie below each of the others."""
     if both.is_rational:
-        return both.numerators[: len(ladder)].searchsorted(both.numerators[len(ladder) :])
-    rungs = ladder.values()
+        return both.numerators[:size].searchsorted(both.numerators[size:])
+    values = both.values()
+    rungs = values[:size]
 
     def rank(x: Scalar) -> int:
         return bisect_left(rungs, True, key=lambda rung: not is_below(rung, x))
 
-    return np.array([rank(x) for x in points.values()], np.intp)
+    return np.array([rank(x) for x in values[size:]], np.intp)
 
 
 def reaching(weights: Column, levels: Column) -> Array:
     """Return the first place at which the running total of the weights reaches each level."""
-    return ranks(weights.running_mass.take(slice(None, -1)), levels, operator.lt)
+    sums = weights.running_mass.take(slice(None, -1))
+    return ranks(Column.joined([sums, levels]), sums.size, operator.lt)
 
 
 def clipped(x: Scalar, ends: Ends) -> Scalar:
@@ -66,14 +67,17 @@ class Categorical:
     def _inverse_widths(self) -> Column:
         return Column.of([reciprocal(width) for width in self.grid.steps().values()])
 
+    @cached_property
+    def _cell_by_rank(self) -> Array:
+        return np.arange(-1, self.grid.size).clip(0, self.grid.size - 2)
+
     def _located(self, atoms: Column) -> tuple[Array, Column]:
         """Return the cell of the grid that each atom is clipped into, and its offset there."""
-        size, count = len(self.grid), len(atoms)
-        below = ranks(self.grid, atoms, precedes)
-        sources = np.arange(size, size + count)
+        size, both = self.grid.size, Column.joined([self.grid, atoms])
+        below = ranks(both, size, precedes)
+        sources = np.arange(size, both.size)
         sources[below == 0], sources[below == size] = 0, size - 1
-        cells = (below - 1).clip(0, size - 2)
-        both = Column.joined([self.grid, atoms])
+        cells = self._cell_by_rank[below]
         return cells, both.take(sources) - both.take(cells)
 
     def shares(self, atoms: Column) -> tuple[Array, Column]:
@@ -85,16 +89,15 @@ class Categorical:
         if len(self.support) == 1:
             return point(self.support[0])
         cells, offsets = self._located(law.atoms)
-        order = cells.argsort(kind="stable")
-        cells, weights = cells[order], law.weights.take(order)
-        starts = np.append(True, cells[1:] != cells[:-1]).nonzero()[0]
+        # Atoms in no order only make more runs, which are merged in the end.
+        weights, starts = law.weights, starts_of_runs(cells)
         cells = cells[starts]
         # The offsets are summed before the division by a width, which lengthens every number.
         span = self.support[-1] - self.support[0]
-        moments = (offsets.take(order).affine(NOUGHT, 1 / span) * weights).mass_of_runs(starts)
+        moments = (offsets.affine(NOUGHT, 1 / span) * weights).mass_of_runs(starts)
         upper = moments * self._inverse_widths.take(cells).affine(NOUGHT, span)
         shares = Column.joined([weights.mass_of_runs(starts) - upper, upper])
-        return merged(self.grid.take(np.append(cells, cells + 1)), shares)
+        return merged(self.grid.take(np.concatenate([cells, cells + 1])), shares)
 
     def __repr__(self) -> str:
         return f"categorical([{listed(self.support, show, 'atoms', 6)}])"
@@ -136,14 +139,14 @@ class Clip:
         limits = [end for end in self.ends if end is not None]
         if not limits:
             return law
-        ladder = Column.of(limits)
-        below = ranks(ladder, law.atoms, precedes)
+        both = Column.joined([Column.of(limits), law.atoms])
+        below = ranks(both, len(limits), precedes)
         sources = np.arange(len(limits), len(limits) + len(below))
         if self.ends[0] is not None:
             sources[below == 0] = 0
         if self.ends[1] is not None:
             sources[below == len(limits)] = len(limits) - 1
-        return merged(Column.joined([ladder, law.atoms]).take(sources), law.weights)
+        return merged(both.take(sources), law.weights)
 
     def __repr__(self) -> str:
         low, high = self.ends

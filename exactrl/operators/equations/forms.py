@@ -70,14 +70,15 @@ def unknowns(first: int, count: int) -> list[Combination]:
 
 
 def weighted_sum(parts: Sequence[tuple[Scalar, Value]]) -> Value:
-    constant = sum_of_products(
-        [(w, x.constant if isinstance(x, Combination) else x) for w, x in parts]
-    )
+    constants: list[tuple[Scalar, Value]] = []
     coefficients: dict[int, Scalar] = {}
     for weight, x in parts:
-        if isinstance(x, Combination):
+        if type(x) is Combination:
             for unknown, coefficient in x.coefficients.items():
                 coefficients[unknown] = coefficients.get(unknown, NOUGHT) + weight * coefficient
+            x = x.constant
+        constants.append((weight, x))
+    constant = sum_of_products(constants)
     return Combination(constant, coefficients) if coefficients else constant
 
 

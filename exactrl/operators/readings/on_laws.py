@@ -41,10 +41,7 @@ def held(law: Explicit) -> Held:
 
 
 def released(x: Held) -> Explicit:
-    law = _unmoved(x)
-    if x.shift is NOUGHT and x.scale is ONE:
-        return law
-    return mixed_images([(ONE, law, x.shift, x.scale)])
+    return mixed_images([(ONE, _unmoved(x), x.shift, x.scale)])
 
 
 class LawReading(ModelReading[Held]):
@@ -68,7 +65,7 @@ class LawReading(ModelReading[Held]):
         for _, part in parts:
             if type(part) is Spread:
                 return held(mixed_images([(w, _unmoved(x), x.shift, x.scale) for w, x in parts]))
-        return Image(masses.mixed(cast("Sequence[tuple[Scalar, Image]]", parts)))
+        return Image(masses.mixed(parts))  # type: ignore[arg-type]
 
     def noisy(self, law: InfiniteLaw, x: Held) -> Held:
         return _summed(lambda: independent_sum(law, released(x)))

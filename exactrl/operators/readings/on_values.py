@@ -29,7 +29,8 @@ class ValueReading(ModelReading[Value]):
 
     def affine(self, shift: Scalar, scale: Scalar, x: Value) -> Value:
         if isinstance(x, Combination):
-            return weighted_sum([(ONE, shift), (scale, x)])
+            coefficients = {unknown: scale * c for unknown, c in x.coefficients.items()}
+            return Combination(shift + scale * x.constant, coefficients)
         return shift + scale * x
 
     def mix(self, parts: Sequence[tuple[Scalar, Value]]) -> Value:
