@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactrl.control.problems import Extended, Problem
-from exactrl.errors import Undefined
-from exactrl.mdp.outcomes import where
+from exactrl.mdp.values import infinity_among
+from exactrl.numbers.deferred import as_held
 
 
 class LookAhead(Sequence[Extended]):
@@ -26,11 +26,7 @@ class LookAhead(Sequence[Extended]):
     def __getitem__(self, pair: Any) -> Any:
         if isinstance(pair, slice):
             return [self[k] for k in range(len(self))[pair]]
-        ahead = (self._values[y] for y in self._problem.rows[pair])
-        infinities = {value for value in ahead if isinstance(value, float)}
-        if len(infinities) > 1:
-            raise Undefined(
-                f"{where(*self._names[pair])}: the next state may be worth oo or -oo, "
-                "so the action has no expected value."
-            )
-        return infinities.pop() if infinities else self._problem.backed_up(pair, self._values)
+        infinity = infinity_among(
+            map(as_held(self._values).__getitem__, self._problem.rows[pair]), *self._names[pair]
+        )
+        return infinity or self._problem.backed_up(pair, self._values)

@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, pairwise
 
-from exactrl.linear import solve
+from exactrl.linear import apply_row, is_rational, solve
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
-from exactrl.mdp.outcomes import ENDED, is_nothing
-from exactrl.numbers import NOUGHT, Formula, Scalar
-from exactrl.numbers.deferred import sum_of_products
+from exactrl.mdp.outcomes import ENDED
+from exactrl.numbers import NOUGHT, Scalar
 
 # Pairs of a state and an action are numbered as in `mdp.pairs`.
 Plan = list[int]  # The pair that each state takes.
@@ -69,7 +68,7 @@ class Problem:
 
     @cached_property
     def is_rational(self) -> bool:
-        return Formula not in set(map(type, self.scalars()))
+        return is_rational(self.rows, self.gamma, self.rewards)
 
     def mapped(self, f: Callable[[Scalar], Scalar]) -> Problem:
         rows = [{y: f(p) for y, p in row.items()} for row in self.rows]
@@ -80,8 +79,7 @@ class Problem:
 
     def backed_up(self, pair: int, values: Sequence[Scalar]) -> Scalar:
         """Return r + gamma P V at one pair."""
-        ahead = sum_of_products([(p, values[y]) for y, p in self.rows[pair].items()])
-        return self.rewards[pair] + self.gamma * ahead
+        return apply_row(self.rows[pair], self.rewards[pair], self.gamma, values)
 
     def pruned(self) -> Problem:
         """Return the problem without the steps whose discounted probability is 0 in this case."""
@@ -89,7 +87,7 @@ class Problem:
         return replace(self, rows=rows)
 
     def first_of(self, ties: Ties) -> Plan:
-        return [next(k for k in pairs if ties[k]) for pairs in self.options]
+        return [ties.index(True, start) for start in self.starts[:-1]]
 
     def part(self, pairs: Iterable[int], stops: Collection[int]) -> tuple[Problem, list[int]]:
         """Return the problem of these pairs, and where each of its pairs came from.
@@ -111,8 +109,3 @@ class Problem:
             self.gamma,
         )
         return part, origins
-
-
-def pays_nothing(mdp: MDP, state: int, action: int) -> bool:
-    """Return whether the reward is surely 0, and not just on average."""
-    return all(is_nothing(r) or not p for p, _, r in mdp.choices[state][action].outcomes)

@@ -38,7 +38,7 @@ def proposals(form: IntegerForm, plan: Plan) -> Iterator[Plan]:
     current, offered, quiet = np.array(plan), None, 0
     for done in range(_MOST_ROUNDS):
         values, bits = values << _BITS_A_ROUND, bits + _BITS_A_ROUND
-        gaps = form.advantages(values, bits)
+        gaps = form.advantages(values, 1 << bits) // form.multiples
         length = max(gaps.max(), -gaps[current].min()).bit_length()
         if not length or length - bits > error - _LEAST_GAIN_BITS:
             break
@@ -65,9 +65,9 @@ class _FloatProblem:
         from scipy.sparse import csr_array, eye_array
 
         entries = (form.entries / form.multiples.repeat(form.lengths)).astype(float)
-        size = len(form.starts)
-        self._starts, self._owners = form.starts, form.owners
-        self._steps = csr_array((entries, form.columns, form.spans), (len(form.owners), size))
+        size = len(form.firsts)
+        self._starts, self._owners = form.firsts, form.owners
+        self._steps = csr_array((entries, form.columns, form.starts), (len(form.owners), size))
         self._equations = eye_array(size, format="csr")[form.owners] - self._steps
         self._factored: tuple[bytes, Any] = (b"", None)
 

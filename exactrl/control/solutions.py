@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import compress
+from itertools import compress, pairwise
 from typing import Any
 
 from exactrl.control.horizons import induct
@@ -84,10 +84,9 @@ def named(mdp: MDP, plan: Plan) -> Rule:
 
 
 def _tied(mdp: MDP, ties: Ties) -> Rule:
-    actions: dict[Any, list[Any]] = {state: [] for state in mdp.states}
-    for state, action in compress(mdp.pairs, ties):
-        actions[state].append(action)
-    return Rule({state: tuple(tied) for state, tied in actions.items()})
+    names = mdp.columns.names
+    spans = zip(names.states, names.actions, pairwise(names.first_pairs), strict=True)
+    return Rule({state: tuple(compress(actions, ties[a:b])) for state, actions, (a, b) in spans})
 
 
 def _within(mdp: MDP, problem: Problem, steps: int) -> Optimal:

@@ -12,12 +12,12 @@ from dataclasses import replace
 
 from exactrl.control.graphs import end_components, routes, safe_pairs
 from exactrl.control.iteration import Improver, iterate
-from exactrl.control.problems import STOP, Extended, Plan, Problem, Ties, pays_nothing
+from exactrl.control.problems import STOP, Extended, Plan, Problem, Ties
 from exactrl.errors import Undefined
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NEGATIVE, NONPOSITIVE, ONE, ZERO, holds, quoted
-from exactrl.numbers.deferred import Deferred
+from exactrl.numbers.deferred import Deferred, as_held
 
 _REMEDY = "Give a horizon, or gamma < 1."
 
@@ -26,11 +26,8 @@ def without_discount(mdp: MDP, problem: Problem) -> Problem:
     """Return the problem at gamma = 1, less the symbolic probabilities that are now zero."""
     if problem.is_rational:
         return problem
-    endings = (
-        [o.probability for o in choice.outcomes if o.successor == ENDED]
-        for choices in mdp.choices
-        for choice in choices
-    )
+    outcomes = map(zip, mdp.columns.probabilities, mdp.columns.successors)
+    endings = ([p for p, y in pair if y == ENDED] for pair in outcomes)
     return replace(problem, ends=list(map(any, endings)), gamma=ONE).pruned()
 
 
@@ -43,7 +40,7 @@ def best_totals(mdp: MDP, problem: Problem) -> tuple[Deferred, Ties, Plan]:
         pump, even = _best_average(problem, component)
         gaining |= pump
         level += even
-    unpaid = (k for k in level if pays_nothing(mdp, owners[k], k - problem.starts[owners[k]]))
+    unpaid = (k for k in level if mdp.columns.pays_nothing(k))
     resting = _first_pairs(problem, unpaid)
 
     # A safe pair keeps a total that exists and is not -oo within reach.
@@ -119,8 +116,7 @@ def _finite_totals(
     part, origins = problem.part(pairs, resting)
     ending = routes(part, range(len(origins)), (), or_end=True)
     values, ties = iterate(part, [ending[x] for x in range(part.size)], must_end=True)
-    held = values.held if isinstance(values, Deferred) else values
-    for x, value in zip(sorted({problem.owners[k] for k in pairs}), held, strict=True):
+    for x, value in zip(sorted({problem.owners[k] for k in pairs}), as_held(values), strict=True):
         totals[x] = value
     tight = {k for k, tied in zip(origins, ties, strict=True) if tied and k != STOP}
     return Deferred(totals), tight

@@ -2,18 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 from exactrl.linear.components import components
-from exactrl.linear.polynomial import require_nonzero, solve_polynomial
-from exactrl.linear.rational import solve_rational
+from exactrl.linear.rational.acyclic import solve_acyclic
+from exactrl.linear.rational.solving import solve_rational
+from exactrl.linear.symbolic.solving import require_nonzero, solve_polynomial
 from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, vanishes
 from exactrl.numbers.algebra.formula import inverse_of_nonzero
-from exactrl.numbers.deferred import Deferred, sum_of_products
+from exactrl.numbers.deferred import Deferred, as_held, sum_of_products
 
 Row = Mapping[int, Scalar]
+
+# Up to this many unknowns, setting up arrays or skipping the components gains nothing.
+_FEW_UNKNOWNS = 32
+# A triangular matrix is half full. One this full has a component that holds most of the work.
+_SHARE_NOT_SPLIT = 0.75
+
+
+def is_rational(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> bool:
+    return Formula not in {type(scale), *map(type, constants), *map(type, _entries(rows))}
+
+
+def _entries(rows: Sequence[Row]) -> Iterator[Scalar]:
+    return chain.from_iterable([row.values() for row in rows])
 
 
 def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> Sequence[Scalar]:
@@ -28,11 +42,30 @@ def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> Se
     """
     if vanishes(scale):
         return list(constants)
-    entries = list(chain.from_iterable(row.values() for row in rows))
-    has_formulas = Formula in set(map(type, chain([scale], constants, entries)))
+    has_formulas = not is_rational(rows, scale, constants)
+    is_large = not has_formulas and len(rows) > _FEW_UNKNOWNS
+    if is_large and sum(map(len, rows)) > _SHARE_NOT_SPLIT * len(rows) ** 2:
+        return _solve_component(rows, scale, constants, has_formulas)
     # An explicit zero would join components. `all` is quick, but would compare a formula.
-    if has_formulas or not all(entries):
+    if has_formulas or not all(_entries(rows)):
         rows = [{j: x for j, x in row.items() if isinstance(x, Formula) or x} for row in rows]
+    groups = components(rows)
+    if len(groups) == 1 < len(rows):
+        return _solve_component(rows, scale, constants, has_formulas)
+    if is_large and len(groups) == len(rows):
+        system: Any = (rows, scale, constants, [i for [i] in groups])
+        if found := solve_acyclic(*system):
+            return found
+    return _solve_in_turn(rows, scale, constants, groups, has_formulas)
+
+
+def _solve_in_turn(
+    rows: Sequence[Row],
+    scale: Scalar,
+    constants: Sequence[Scalar],
+    groups: list[list[int]],
+    has_formulas: bool,
+) -> Sequence[Scalar]:
     solution: list[Any] = [NOUGHT] * len(rows)
     is_deferred = False
 
@@ -41,9 +74,7 @@ def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> Se
         known = [(entry, solution[j]) for j, entry in rows[i].items() if solution[j] is not NOUGHT]
         return constants[i] + scale * sum_of_products(known) if known else constants[i]
 
-    for members in components(rows):
-        if len(members) == len(rows) > 1:
-            return _solve_component(rows, scale, constants, has_formulas)
+    for members in groups:
         if len(members) == 1:
             [i] = members
             value = known_part(i)
@@ -57,9 +88,8 @@ def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> Se
         local = {i: place for place, i in enumerate(members)}
         block = [{local[j]: x for j, x in rows[i].items() if j in local} for i in members]
         values = _solve_component(block, scale, list(map(known_part, members)), has_formulas)
-        if isinstance(values, Deferred):
-            values, is_deferred = values.held, True
-        for i, value in zip(members, values, strict=True):
+        is_deferred |= type(values) is Deferred
+        for i, value in zip(members, as_held(values), strict=True):
             solution[i] = value
     return Deferred(solution) if is_deferred else solution
 

@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from typing import Any
 
-from exactrl.linear.iteration import iterate_rational
-from exactrl.linear.systems import solve
-from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, reciprocal, total
+from flint import fmpq
+
+from exactrl.linear.rational.fractions import alike_and_long
+from exactrl.linear.rational.horizons import apply_rational, iterate_rational
+from exactrl.linear.systems import is_rational, solve
+from exactrl.numbers import NOUGHT, ONE, Scalar, reciprocal
+from exactrl.numbers.deferred import Deferred, as_held, in_lowest_terms, sum_of_products
 
 _FEW_STEPS = 4
 
@@ -32,12 +35,16 @@ class Vector:
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: Scalar) -> Vector:
-        return self * reciprocal(divisor)
+        factor = reciprocal(divisor)
+        if not isinstance(factor, fmpq) or not (fractions := alike_and_long(self.entries)):
+            return self * factor
+        ratio = factor / fractions[1]
+        return Vector(Deferred(in_lowest_terms([n * ratio.p for n in fractions[0]], ratio.q)))
 
     def __matmul__(self, other: Vector | Matrix) -> Any:
         if isinstance(other, Matrix):
             return other.transposed @ self
-        return total([a * b for a, b in zip(self.entries, other.entries, strict=True)])
+        return sum_of_products(list(zip(other.entries, as_held(self.entries), strict=True)))
 
 
 @dataclass(frozen=True)
@@ -93,10 +100,23 @@ def repeat_update(update: Callable[[Any], Any], times: int) -> Vector:
     """Apply such an update to zero, so many times."""
     image = update(_Unknown())
     rows, constants = image.matrix.rows, image.shift.entries
-    numbers = chain([image.scale], constants, *(row.values() for row in rows))
-    if times > _FEW_STEPS and not any(isinstance(x, Formula) for x in numbers):
+    if times > _FEW_STEPS and is_rational(rows, image.scale, constants):
         return Vector(iterate_rational(rows, image.scale, constants, times))
     x = Vector([NOUGHT] * len(rows))
     for _ in range(times):
         x = update(x)
     return x
+
+
+def apply_once(rows: Any, scale: Any, constants: Any, x: Sequence[Scalar]) -> Sequence[Scalar]:
+    """Return constants + scale * rows x. There may be more rows than entries of x."""
+    if is_rational(rows, scale, constants) and (fractions := alike_and_long(x)):
+        return apply_rational(rows, scale, constants, fractions)
+    return [apply_row(*entry, scale, x) for entry in zip(rows, constants, strict=True)]
+
+
+def apply_row(
+    row: Mapping[int, Scalar], constant: Scalar, scale: Scalar, x: Sequence[Scalar]
+) -> Scalar:
+    held = as_held(x)
+    return constant + scale * sum_of_products([(entry, held[j]) for j, entry in row.items()])

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from exactrl.errors import Undefined
-from exactrl.mdp.outcomes import ENDED, Choice, Outcome, mean_of, where
+from exactrl.mdp.outcomes import ENDED, Choice, Outcome, is_nothing, mean_of, where
 from exactrl.numbers import NOUGHT, Scalar
 
 # The probability of each next state. What it lacks of 1 is that of ending the episode.
@@ -88,6 +88,11 @@ class Columns:
     def mean_rewards(self, pairs: Sequence[int]) -> list[Scalar]:
         paid = map(self.finite_rewards if self.has_draws else self.rewards.__getitem__, pairs)
         return list(map(_mean, map(self.probabilities.__getitem__, pairs), paid))
+
+    def pays_nothing(self, pair: int) -> bool:
+        """Return whether the reward is surely 0, and not just on average."""
+        outcomes = zip(self.probabilities[pair], self.rewards[pair], strict=True)
+        return all(is_nothing(reward) or not p for p, reward in outcomes)
 
     def under(self, policy: Sequence[Weights], paid: bool) -> tuple[list[Row], list[Scalar]]:
         """Return each state's row and mean reward. Unless they are `paid`, the rewards are 0."""

@@ -19,7 +19,7 @@ from exactrl.distributions.mixtures import explicit
 from exactrl.errors import ExactRLError, ModelError
 from exactrl.mdp.columns import Columns, Names
 from exactrl.mdp.outcomes import ENDED, Outcome, merged_outcomes, place_among
-from exactrl.numbers import HoldsNumbers, Reader, Scalar, quoted, read_probabilities, vanishes
+from exactrl.numbers import HoldsNumbers, Reader, Scalar, checked_probabilities, quoted, vanishes
 
 Value = TypeVar("Value")
 # A number, or each value of a finite law with its weight.
@@ -79,7 +79,7 @@ class _Outcomes:
         # Floats and exact numbers are checked by different rules, but never read as one object.
         keys = self._by_pair(map(id, numbers))
         checked = _once_each(
-            lambda span: tuple(read_probabilities(given[span], "", read)),
+            lambda span: tuple(checked_probabilities(numbers[span], given[span], "", read)),
             keys,
             self._spans,
             self._names.where,

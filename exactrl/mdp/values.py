@@ -1,15 +1,16 @@
 """The value functions of a policy."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
 from exactrl.errors import Undefined
-from exactrl.linear import solve
+from exactrl.linear import apply_once, apply_row, solve
 from exactrl.mdp.chain import Chain, followed, read_horizon
 from exactrl.mdp.endless import reaching
 from exactrl.mdp.equations import state_values
-from exactrl.mdp.model import MDP
-from exactrl.mdp.outcomes import ENDED, Outcome, is_nothing, where
+from exactrl.mdp.model import MDP, require_mdp
+from exactrl.mdp.outcomes import is_nothing, where
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
 from exactrl.mdp.rules import varies
 from exactrl.mdp.schedules import rules_within, values_along
@@ -24,9 +25,8 @@ from exactrl.numbers import (
     by_cases,
     holds,
     quoted,
-    total,
 )
-from exactrl.numbers.deferred import Deferred, sum_of_products
+from exactrl.numbers.deferred import Deferred, as_held
 
 
 @by_cases
@@ -43,10 +43,10 @@ def value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -> Ta
         >>> value(swap.with_gamma(gamma))["x"]
         1/((1 - gamma)*(gamma + 1))
     """
+    require_mdp(mdp)
     if varies(policy):
         return mdp.by_state(values_along(mdp, rules_within(policy, horizon)))
-    values = _values(mdp, read_policy(mdp, policy), horizon)
-    return mdp.by_state(values)
+    return mdp.by_state(_values(mdp, read_policy(mdp, policy), horizon))
 
 
 @by_cases
@@ -58,57 +58,40 @@ def action_value(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None
         >>> action_value(bandit, "uniform")
         {('x', 'low'): 1, ('x', 'high'): 3}
     """
+    require_mdp(mdp)
     if varies(policy):
         rules = rules_within(policy, horizon)
-        return mdp.by_action(_looking_ahead(mdp, values_along(mdp, rules[1:]), len(rules)))
-    entries = _action_values(mdp, read_policy(mdp, policy), horizon)
-    return mdp.by_action(entries)
+        steps: int | None = len(rules)
+        ahead: Sequence[Scalar | float] = values_along(mdp, rules[1:])
+    else:
+        weights, steps = read_policy(mdp, policy), read_horizon(horizon)
+        ahead = _values(mdp, weights, steps and steps - 1)
+    return mdp.by_action([NOUGHT] * len(mdp.pairs) if steps == 0 else _looking_ahead(mdp, ahead))
 
 
-def _action_values(mdp: MDP, weights: list[Weights], horizon: NumberLike) -> list[Scalar | float]:
-    steps = read_horizon(horizon)
-    return _looking_ahead(mdp, _values(mdp, weights, steps and steps - 1), steps)
-
-
-def _looking_ahead(
-    mdp: MDP, ahead: Sequence[Scalar | float], steps: int | None
-) -> list[Scalar | float]:
-    ahead = ahead.held if isinstance(ahead, Deferred) else ahead
+def _looking_ahead(mdp: MDP, ahead: Sequence[Any]) -> Sequence[Scalar | float]:
+    """Return r + gamma P V for each pair."""
+    pairs, held = range(len(mdp.pairs)), as_held(ahead)
+    rows, rewards = mdp.columns.rows(pairs), mdp.columns.mean_rewards(pairs)
+    if float not in map(type, held):
+        return apply_once(rows, mdp.discount, rewards, ahead)
+    finite = [NOUGHT if isinstance(value, float) else value for value in held]
     return [
-        NOUGHT if steps == 0 else _backed_up(mdp, mdp.mean_outcomes(x, a), ahead, state, action)
-        for x, state in enumerate(mdp.states)
-        for a, (action, _) in enumerate(mdp.choices[x])
+        infinity_among([held[y] for y, p in row.items() if type(held[y]) is float and p], *pair)
+        or apply_row(row, reward, mdp.discount, finite)
+        for row, reward, pair in zip(rows, rewards, mdp.pairs, strict=True)
     ]
 
 
-def _backed_up(
-    mdp: MDP,
-    outcomes: Sequence[Outcome],
-    ahead: Sequence[Scalar | float],
-    state: object,
-    action: object,
-) -> Scalar | float:
-    paid, later, infinities = [], [], set()
-    for p, y, reward in outcomes:
-        paid.append(p * reward)
-        if y == ENDED:
-            continue
-        if not isinstance(value := ahead[y], float):
-            later.append((p, value))
-        elif p:
-            infinities.add(value)
-    if infinities:
-        return _one_infinity(infinities, state, action)
-    return total(paid) + mdp.discount * sum_of_products(later)
-
-
-def _one_infinity(infinities: set[float], state: object, action: object = None) -> float:
+def infinity_among(values: Iterable[Any], state: Hashable, action: Hashable = None) -> float | None:
+    """Return the mean of values that each have a positive probability, if it is infinite."""
+    infinities = {value for value in values if isinstance(value, float)}
     if len(infinities) > 1:
         raise Undefined(
-            f"{where(state, action)}: at gamma = 1 the total reward may be oo or -oo, so it has "
-            "no expectation. Give a horizon, or gamma < 1."
+            f"{where(state, action)}: the total reward may be oo or -oo, so it has no "
+            "expectation. At gamma = 1, give a horizon or a lower gamma."
         )
-    return min(infinities)
+    return min(infinities, default=None)
 
 
 def _values(mdp: MDP, policy: list[Weights], horizon: NumberLike) -> Sequence[Scalar | float]:
@@ -117,7 +100,7 @@ def _values(mdp: MDP, policy: list[Weights], horizon: NumberLike) -> Sequence[Sc
     if not endless:
         return state_values(chain).entries  # type: ignore[no-any-return]
     stopped = chain.stopped_at(x for members in endless for x in members)
-    values: list[Scalar | float] = list(state_values(stopped).entries)
+    values = list(as_held(state_values(stopped).entries))
     totals = [_endless_total(mdp, policy, chain, members) for members in endless]
     for members in endless:
         for x in members:
@@ -125,9 +108,8 @@ def _values(mdp: MDP, policy: list[Weights], horizon: NumberLike) -> Sequence[Sc
     for infinity in {limit for limit in totals if isinstance(limit, float)}:
         firsts = (m[0] for m, limit in zip(endless, totals, strict=True) if limit == infinity)
         for x in sorted(reaching(chain.P.rows, firsts)):
-            both = {value for value in (values[x], infinity) if isinstance(value, float)}
-            values[x] = _one_infinity(both, mdp.states[x])
-    return values
+            values[x] = infinity_among([values[x], infinity], mdp.states[x])
+    return Deferred(values)
 
 
 def _endless_total(

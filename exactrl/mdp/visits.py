@@ -2,16 +2,18 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 from exactrl.errors import Undefined
 from exactrl.linear import Vector
 from exactrl.mdp.chain import Chain
 from exactrl.mdp.equations import visit_counts, visit_shares
-from exactrl.mdp.model import MDP
+from exactrl.mdp.model import MDP, require_mdp
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
 from exactrl.mdp.rules import varies
 from exactrl.mdp.schedules import occupancy_along, rules_within
 from exactrl.numbers import NOUGHT, NumberLike, Scalar, Table, by_cases, quoted, total
+from exactrl.numbers.deferred import Deferred, as_held, times
 
 
 @by_cases
@@ -27,10 +29,10 @@ def visitations(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None)
         >>> visitations(swap.with_gamma(1), horizon=3)
         {'x': 2, 'y': 1}
     """
+    require_mdp(mdp)
     if varies(policy):
         return mdp.by_state(list(map(total, occupancy_along(mdp, rules_within(policy, horizon)))))
-    counts = _counts(Chain.under(mdp, read_policy(mdp, policy), horizon, paid=False))
-    return mdp.by_state(counts)
+    return mdp.by_state(_counts(Chain.under(mdp, read_policy(mdp, policy), horizon, paid=False)))
 
 
 @by_cases
@@ -44,25 +46,24 @@ def on_policy_distribution(
         >>> on_policy_distribution(episode)
         {'x': 2/3, 'y': 1/3}
     """
+    require_mdp(mdp)
     if varies(policy) and (rules := rules_within(policy, horizon)):
         counts = list(map(total, occupancy_along(mdp, rules)))
         return mdp.by_state((Vector(counts) / total(counts)).entries)
-    shares = _shares(mdp, read_policy(mdp, policy), horizon)
-    return mdp.by_state(shares)
+    return mdp.by_state(_shares(mdp, read_policy(mdp, policy), horizon))
 
 
 def _shares(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> Sequence[Scalar]:
     chain = Chain.under(mdp, taken, horizon, paid=False)
     if chain.horizon == 0:
         raise Undefined("a horizon of 0 visits no state, so there is no on-policy distribution")
-    counts = []
-    for state, count in zip(mdp.states, _counts(chain), strict=True):
+    counts: Any = _counts(chain)
+    for state, count in zip(mdp.states, as_held(counts), strict=True):
         if isinstance(count, float):
             raise Undefined(
                 f"state {quoted(state)}: at gamma = 1 it is visited for ever, so the visits cannot "
                 "be normalised. Give a horizon or gamma < 1, or end episodes with None."
             )
-        counts.append(count)
     shares: Vector = visit_shares(chain, Vector(counts))
     return shares.entries
 
@@ -76,32 +77,31 @@ def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -
         >>> occupancy(bandit, {"x": {"low": "1/4", "high": "3/4"}})
         {('x', 'low'): 1/2, ('x', 'high'): 3/2}
     """
+    require_mdp(mdp)
     if varies(policy):
         rows = occupancy_along(mdp, rules_within(policy, horizon))
         return mdp.by_action([count for row in rows for count in row])
-    entries = _action_counts(mdp, read_policy(mdp, policy), horizon)
-    return mdp.by_action(entries)
+    return mdp.by_action(_action_counts(mdp, read_policy(mdp, policy), horizon))
 
 
-def _action_counts(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> list[Scalar | float]:
-    counts = _counts(Chain.under(mdp, taken, horizon, paid=False))
-    entries = []
-    for choices, weights, count in zip(mdp.choices, taken, counts, strict=True):
-        row: list[Scalar | float] = [NOUGHT] * len(choices)
+def _action_counts(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> Deferred:
+    counts = as_held(_counts(Chain.under(mdp, taken, horizon, paid=False)))
+    entries: list[Any] = [NOUGHT] * len(mdp.pairs)
+    for first, weights, count in zip(mdp.columns.names.first_pairs, taken, counts, strict=False):
         for action, weight in weights:
-            row[action] = (
-                (count if weight else NOUGHT) if isinstance(count, float) else count * weight
-            )
-        entries += row
-    return entries
+            if not isinstance(count, float):
+                entries[first + action] = times(count, weight)
+            elif weight:
+                entries[first + action] = count
+    return Deferred(entries)
 
 
 def _counts(chain: Chain) -> Sequence[Scalar | float]:
     endless = chain.endless_classes()
     entered = visit_counts(chain.stopped_at(x for members in endless for x in members)).entries
-    counts = list(entered) if endless else entered
+    counts = list(as_held(entered))
     for members in endless:
         if total([entered[x] for x in members]):
             for x in members:
                 counts[x] = math.inf
-    return counts
+    return Deferred(counts)

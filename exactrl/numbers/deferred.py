@@ -15,6 +15,8 @@ from exactrl.numbers.algebra.formula import Scalar, total
 
 # Past this length, a gcd costs more than the calls that it takes to avoid one.
 SHORT_BITS = 1000
+# A value that cancels a lot makes the gcds of its batch long, so a batch is not all of them.
+_BATCH = 128
 
 
 class Coprime(NamedTuple):
@@ -26,14 +28,49 @@ class Coprime(NamedTuple):
 
 
 def in_lowest_terms(numerators: Sequence[fmpz], denominator: fmpz) -> list[Coprime]:
-    product = fmpz(1)
-    for n in filter(None, numerators):
-        product = product * n % denominator
-    # Whatever one numerator shares with the denominator, their product shares too.
-    shared = product.gcd(denominator)
-    divisors = (shared.gcd(n) if n else abs(denominator) for n in numerators)
-    signed = (divisor if denominator > 0 else -divisor for divisor in divisors)
-    return [Coprime(n // d, denominator // d) for n, d in zip(numerators, signed, strict=True)]
+    """Reduce each numerator/denominator, at the cost of a product where a gcd costs four."""
+    if denominator < 0:
+        numerators, denominator = [-n for n in numerators], -denominator
+    fractions = []
+    for start in range(0, len(numerators), _BATCH):
+        batch, product = numerators[start : start + _BATCH], fmpz(1)
+        rests = [n % denominator for n in batch]
+        for rest in filter(None, rests):
+            product = product * rest % denominator
+        # Whatever one numerator shares with the denominator, their product shares too.
+        shared = product.gcd(denominator)
+        for n, rest in zip(batch, rests, strict=True):
+            divisor = shared.gcd(rest) if rest else denominator
+            parts = (n, denominator) if divisor == 1 else (n // divisor, denominator // divisor)
+            fractions.append(Coprime(*parts))
+    return fractions
+
+
+def reduced(numerator: fmpz, denominator: fmpz, suspects: fmpz) -> Coprime:
+    """Return a fraction in lowest terms, given that each prime that cancels divides `suspects`.
+
+    The denominator is positive. While `suspects` is short, this takes linear time.
+
+    Examples:
+        >>> reduced(fmpz(7 * 2**40), fmpz(3 * 2**41), fmpz(10))
+        Coprime(p=7, q=6)
+    """
+    if not numerator:
+        return Coprime(numerator, fmpz(1))
+    divisor = suspects.gcd(numerator)
+    while divisor != 1 and (divisor := divisor.gcd(denominator)) != 1:
+        numerator, denominator = numerator // divisor, denominator // divisor
+        divisor = (divisor * divisor).gcd(numerator)
+    return Coprime(numerator, denominator)
+
+
+def times(x: Any, factor: Any) -> Any:
+    """Multiply a value as it is held by any number. A short factor needs no long gcd."""
+    if type(x) is not Coprime:
+        return x * factor
+    if type(factor) is not fmpq:
+        return fmpq(*x) * factor
+    return reduced(x.p * factor.p, x.q * factor.q, factor.p * factor.q)
 
 
 def sum_of_products(terms: Sequence[tuple[Scalar, Any]]) -> Scalar:
@@ -75,3 +112,8 @@ class Deferred(Sequence[Scalar]):
         if type(self.held[place]) is Coprime:
             self.held[place] = fmpq(*self.held[place])
         return self.held[place]
+
+
+def as_held(values: Sequence[Any]) -> Sequence[Any]:
+    """Return the values, with each `Coprime` left as it is. Like an `fmpq`, it has p and q."""
+    return values.held if type(values) is Deferred else values

@@ -10,12 +10,15 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from exactrl.errors import Undefined
-from exactrl.linear import rational, refinement, solve
-from exactrl.linear.digits import DIGIT_BITS, Expansions, assembled
-from exactrl.linear.integer_matrix import IntegerMatrix
-from exactrl.linear.reconstruction import likely_denominator, over_one_denominator
+from exactrl.linear import solve
+from exactrl.linear.rational import floats, refinement, solving
+from exactrl.linear.rational.digits import DIGIT_BITS, Expansions, assembled
+from exactrl.linear.rational.matrix import IntegerMatrix
+from exactrl.linear.rational.peeling import Peeling
+from exactrl.linear.rational.reconstruction import likely_denominator, over_one_denominator
+from exactrl.numbers.deferred import as_held
 
-LARGE = rational._MOST_DENSE_UNKNOWNS + 2
+LARGE = solving._MOST_DENSE_UNKNOWNS + 2
 GAMMA = Fraction(99, 100)
 
 
@@ -29,6 +32,10 @@ def to_flint(rows, scale, constants):
 
 def to_fractions(values):
     return [Fraction(int(x.p), int(x.q)) for x in values]
+
+
+def refined(rows, scale, sides):
+    return refinement.refine(Peeling(IntegerMatrix(rows, scale)), sides)
 
 
 def gauss_jordan(rows, scale, constants):
@@ -69,6 +76,10 @@ def recurrent_chain(size=LARGE):
     return rows
 
 
+def walk(up):
+    return [{max(i - 1, 0): 1 - up, min(i + 1, LARGE - 1): up} for i in range(LARGE)]
+
+
 def transposed(rows):
     return [{i: row[j] for i, row in enumerate(rows) if j in row} for j in range(len(rows))]
 
@@ -89,8 +100,9 @@ def methods(monkeypatch):
         method = getattr(owner, name)
         monkeypatch.setattr(owner, name, lambda *a: called.append(name.strip("_")) or method(*a))
 
-    record(rational, "_refine_all_but_one")
-    record(rational, "_solve_dense")
+    record(solving, "_refine_all_but_one")
+    record(solving, "solve_dense")
+    record(solving, "_solve_for_seeds")
     record(IntegerMatrix, "is_invertible_modulo_prime")
     return called
 
@@ -124,7 +136,7 @@ def test_solve_agrees_with_gaussian_elimination(system):
 @example(([{1: -1}, {0: -1}], Fraction(1), [1, 1]))  # Singular, with many solutions.
 def test_refinement_solves_exactly_the_small_systems_that_are_not_singular(system):
     rows, scale, constants = to_flint(*system)
-    found = refinement.refine(rows, scale, [constants])
+    found = refined(rows, scale, [constants])
 
     values = found and [Fraction(int(x), int(found[0][1])) for x in found[0][0]]
     assert values == gauss_jordan(*system)
@@ -195,15 +207,64 @@ def test_a_discount_that_floats_take_for_one_stops_the_chain_at_a_state(methods,
 
 
 @both_ways
-@pytest.mark.parametrize("up", [Fraction(1, 5), Fraction(4, 5)])
 @pytest.mark.parametrize("constants", [rewards(), [0] * LARGE])
-def test_an_undiscounted_recurrent_class_is_singular(methods, arranged, up, constants):
-    """One end of this walk is so rarely seen that stopping there would not help."""
-    rows = [{max(i - 1, 0): 1 - up, min(i + 1, LARGE - 1): up} for i in range(LARGE)]
-
+@pytest.mark.parametrize(
+    ("rows", "method"),
+    [(walk(Fraction(1, 5)), "solve_for_seeds"), (recurrent_chain(), "refine_all_but_one")],
+)
+def test_an_undiscounted_recurrent_class_is_singular(methods, arranged, constants, rows, method):
     with pytest.raises(Undefined):
         solve(*to_flint(arranged(rows), Fraction(1), constants))
-    assert methods == ["refine_all_but_one"]
+    assert methods == [method]
+
+
+@both_ways
+def test_a_walk_that_floats_cannot_solve_is_solved_for_its_seeds(methods, arranged):
+    """It drifts away from its only exit, so an episode lasts about 4^130 steps."""
+    rows = walk(Fraction(4, 5))
+    del rows[0][0]
+
+    assert_solves(arranged(rows), Fraction(1), rewards())
+    assert methods == ["solve_for_seeds"]
+
+
+@both_ways
+def test_a_grid_with_long_entries_is_solved_for_its_seeds(methods, arranged):
+    rows = [
+        {(i + step) % LARGE: Fraction(k, 10) for k, step in enumerate((1, -1, 10, -10), 1)}
+        for i in range(LARGE)
+    ]
+
+    assert_solves(arranged(rows), 1 - Fraction(1, 10**30), rewards())
+    assert methods == ["solve_for_seeds"]
+
+
+@settings(derandomize=True, deadline=None, max_examples=200)
+@given(small_systems())
+def test_solving_for_the_seeds_agrees_with_gaussian_elimination(system):
+    rows, scale, constants = to_flint(*system)
+    peeling, expected = Peeling(IntegerMatrix(rows, scale)), gauss_jordan(*system)
+
+    if expected is None:
+        with pytest.raises(Undefined):
+            solving._solve_for_seeds(peeling, [constants])
+    else:
+        [(numerators, below)] = solving._solve_for_seeds(peeling, [constants])
+        assert [Fraction(int(x), int(below)) for x in numerators] == expected
+
+
+@both_ways
+@pytest.mark.parametrize("gamma", [GAMMA, Fraction(1, 2), Fraction(7), Fraction(1, 7**400)])
+@pytest.mark.parametrize("constants", [rewards(40), [Fraction(1)] * 40])
+def test_an_acyclic_system_comes_out_in_lowest_terms(arranged, gamma, constants):
+    rows = [
+        {j: Fraction(j - i + 1, 6) for j in range(i + (i % 3 > 0), min(i + 3, 40))}
+        for i in range(40)
+    ]
+    values = solve(*to_flint(arranged(rows), gamma, constants))
+
+    assert all(x.p.gcd(x.q) == 1 and x.q > 0 for x in as_held(values))
+    assert_solves(arranged(rows), gamma, constants)
 
 
 def test_two_classes_that_are_barely_joined_go_to_the_dense_solver(methods):
@@ -223,22 +284,20 @@ def test_a_solution_is_not_returned_unless_it_is_the_only_one():
         rows[0] = {**rows[1], 0: rows[1].get(0, 0) + 1, 1: rows[1].get(1, 0) - 1}
         rows, scale, zeros = to_flint(rows, Fraction(1), [0] * size)
 
-        assert refinement.refine(rows, scale, [zeros]) is None
+        assert refined(rows, scale, [zeros]) is None
 
 
 def test_floats_of_a_different_matrix_cannot_vouch_for_a_singular_one(monkeypatch):
     rows, one, zeros = to_flint(recurrent_chain(), Fraction(1), [0] * LARGE)
-    factored = refinement._factored
-    monkeypatch.setattr(refinement, "_factored", lambda matrix: factored(matrix, shift=0.5))
+    monkeypatch.setattr(refinement, "factored", lambda matrix: floats.factored(matrix, shift=0.5))
 
-    assert refinement.refine(rows, one, [zeros]) is None
+    assert refined(rows, one, [zeros]) is None
 
 
 @pytest.mark.parametrize("shift", [1e-3, 10.0, 1e300])
 @pytest.mark.parametrize("gamma", [GAMMA, Fraction(2**70 // 3, 2**70)])
 def test_inaccurate_floats_cannot_give_a_wrong_answer(monkeypatch, shift, gamma):
-    factored = refinement._factored
-    monkeypatch.setattr(refinement, "_factored", lambda matrix, **_: factored(matrix, shift))
+    monkeypatch.setattr(refinement, "factored", lambda matrix: floats.factored(matrix, shift))
 
     assert_solves(recurrent_chain(), gamma, rewards())
 

@@ -136,3 +136,19 @@ def test_an_unknown_name_is_a_key_error_that_lists_the_known_ones(look_up):
 def test_outcomes_need_an_action_where_there_is_a_choice():
     with refused("'x'", "action"):
         shop().outcomes("x")
+
+
+@pytest.mark.parametrize(
+    "bad", [[("1/2", 0, 0)], [(1, 9, 0)], [(1, 0, "1/0")], [("?", 0, 0)], [(1, 0)], [], 5]
+)
+def test_an_error_names_the_first_pair_that_has_it(bad):
+    good = [("1/2", 0, 0), ("1/2", None, 1)]
+    with refused("state 1, action 'c'"):
+        rl.MDP({0: good, 1: {"b": good, "c": bad}, 2: {"d": bad}}, gamma="1/2")
+
+
+def test_floats_that_are_rescaled_do_not_excuse_the_same_numbers_as_text():
+    floats = [(0.1234567890123457, 0, 0), (0.8765432109876544, None, 0)]
+    assert sum(p for p, _, _ in rl.MDP({0: floats}, gamma="1/2").outcomes(0)) == 1
+    with refused("state 1", "sum"):
+        rl.MDP({0: floats, 1: [(str(p), y, r) for p, y, r in floats]}, gamma="1/2")

@@ -1,5 +1,6 @@
 """The routes that avoid gcds give what plain fractions give."""
 
+import math
 from fractions import Fraction
 from random import Random
 
@@ -7,7 +8,7 @@ import pytest
 from flint import fmpq, fmpz
 
 from exactrl.numbers import Column
-from exactrl.numbers.deferred import Coprime, Deferred, sum_of_products
+from exactrl.numbers.deferred import Coprime, Deferred, in_lowest_terms, sum_of_products, times
 
 
 def fractions(bits, count=12):
@@ -39,3 +40,24 @@ def test_a_sum_of_products(bits):
     expected = sum(w * x for w, x in zip(weights, values, strict=True))
 
     assert sum_of_products(terms) == fmpq(*expected.as_integer_ratio())
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_lowest_terms_are_found_across_batches(sign):
+    random, parts = Random(0), [2**90, 3**70, 2**521 - 1, 35]
+    below = sign * math.prod(parts)
+    numerators = [
+        random.randrange(-99, 99) * math.prod(random.sample(parts, random.randrange(5)))
+        for _ in range(300)
+    ]
+
+    assert in_lowest_terms(list(map(fmpz, numerators)), fmpz(below)) == [
+        Fraction(n, below).as_integer_ratio() for n in numerators
+    ]
+
+
+@pytest.mark.parametrize("factor", ["0", "1", "-720/7", "1/1024", "81/35"])
+def test_a_product_with_a_short_factor_is_in_lowest_terms(factor):
+    for x in fractions(200):
+        found = times(Coprime(*map(fmpz, x.as_integer_ratio())), fmpq(factor))
+        assert found == (x * Fraction(factor)).as_integer_ratio()

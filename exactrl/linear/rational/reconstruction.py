@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from flint import fmpz, fmpz_mat
 
-# Numerators over one denominator, not in lowest terms: reducing them costs more than finding them.
-Fractions = tuple[list[fmpz], fmpz]
+from exactrl.linear.rational.fractions import Fractions
 
 # A fraction counts as found if it is this many bits shorter than chance would give.
 _SURPRISE_BITS = 32

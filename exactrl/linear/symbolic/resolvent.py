@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from flint import fmpq, fmpq_mat, fmpq_mpoly, fmpz, fmpz_mat, fmpz_mpoly_ctx
 
-from exactrl.linear.rational import Rows, dense_matrix
+from exactrl.linear.rational.dense import dense_matrix
+from exactrl.linear.rational.integer_rows import Rows
 
 Monomial = tuple[int, ...]
 

@@ -7,19 +7,17 @@ is proved invertible; in every other case the result is None, which says nothing
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from functools import reduce
-from typing import TYPE_CHECKING, Any
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-from flint import fmpq, fmpz
+from flint import fmpq
 
-from exactrl.linear.digits import DIGIT_BITS, Digits, Expansions, assembled
-from exactrl.linear.integer_matrix import IntegerMatrix
-from exactrl.linear.reconstruction import Fractions, likely_denominator, over_one_denominator
-
-if TYPE_CHECKING:
-    from scipy.sparse.linalg import SuperLU
+from exactrl.linear.rational.digits import DIGIT_BITS, Digits, Expansions, assembled
+from exactrl.linear.rational.floats import Factors, factored, wrapped_product
+from exactrl.linear.rational.fractions import Fractions
+from exactrl.linear.rational.matrix import IntegerMatrix
+from exactrl.linear.rational.peeling import Peeling
+from exactrl.linear.rational.reconstruction import likely_denominator, over_one_denominator
 
 _FEWEST_BITS_A_STEP = 8
 _LARGEST_CORRECTION = 2.0 ** (DIGIT_BITS - _FEWEST_BITS_A_STEP)
@@ -30,94 +28,52 @@ _SPARE_BITS = 320
 
 
 @np.errstate(all="ignore")
-def refine(
-    rows: Sequence[Mapping[int, fmpq]], scale: fmpq, sides: Sequence[Sequence[fmpq]]
-) -> list[Fractions] | None:
+def refine(peeling: Peeling, sides: Sequence[Sequence[fmpq]]) -> list[Fractions] | None:
     """Return, for each side b, the only x with x = b + scale * rows x; or give up."""
-    matrix = IntegerMatrix(rows, scale)
-    if (factors := _factored(matrix)) is None:
+    matrix = peeling.matrix
+    if (factors := factored(matrix)) is None:
         return None
     growth = np.abs(factors.solve(np.ones(matrix.size)))
     if not growth.max() < _LARGEST_CORRECTION:
         return None
     solutions = []
     for side in sides:
-        if (solution := _checked_solution(matrix, factors, side)) is None:
+        if (solution := _checked_solution(peeling, factors, side)) is None:
             return None
         solutions.append(solution)
     # For a chain that is discounted or ends, M^-1 1 is positive and M maps it to a positive vector.
-    weights = np.ldexp(growth, _FEWEST_BITS_A_STEP).astype(np.int64).tolist()
+    weights = np.ldexp(growth, _FEWEST_BITS_A_STEP).astype(np.int64)
     is_invertible = (
         matrix.is_dominant(weights)
-        or matrix.is_dominant([1] * matrix.size)
+        or matrix.is_dominant(np.ones_like(weights))
         or matrix.is_invertible_modulo_prime()
     )
     return solutions if is_invertible else None
 
 
-@np.errstate(all="ignore")
-def most_recurrent(rows: Sequence[Mapping[int, fmpq]], scale: fmpq) -> int:
-    """Guess which unknown does most to make the system singular: a chain's likeliest state."""
-    factors = _factored(IntegerMatrix(rows, scale), shift=2.0**-30)
-    if factors is None:
-        return 0
-    ones = np.ones(len(rows))
-    solve: Any = factors.solve  # Older stubs of SciPy lack `trans`.
-    visits = solve(ones, trans="T")
-    return int(np.abs(factors.solve(ones) * visits).argmax())
-
-
-def _factored(matrix: IntegerMatrix, shift: float = 0) -> SuperLU[np.float64] | None:
-    """Return the float LU factors of M with its rows scaled to norm 1, plus shift * I."""
-    # SciPy takes longer to import than most systems take to solve.
-    from scipy.sparse import csr_array
-    from scipy.sparse.linalg import splu
-
-    entries = (matrix.flat_entries / matrix.norms.repeat(np.diff(matrix.starts))).astype(float)
-    entries[matrix.starts[:-1]] += shift
-    floats = csr_array((entries, matrix.flat_columns, matrix.starts), (matrix.size, matrix.size))
-    try:
-        # Pivots on the diagonal keep the factors sparse, and are stable for a Markov chain.
-        return splu(
-            floats.tocsc(),
-            permc_spec="MMD_AT_PLUS_A",
-            diag_pivot_thresh=0.01,
-            options={"SymmetricMode": True},
-        )
-    except RuntimeError:
-        return None
-
-
-def _checked_solution(
-    matrix: IntegerMatrix, factors: SuperLU[np.float64], side: Sequence[fmpq]
-) -> Fractions | None:
-    scaled = [x * multiple for x, multiple in zip(side, matrix.multiples, strict=True)]
-    common = reduce(fmpz.lcm, {x.q for x in scaled})
-    right = [x.p * (common // x.q) for x in scaled]
-    for numerators, denominator in _candidates(matrix, factors, Expansions(list(map(int, right)))):
-        if matrix.product(numerators) == [denominator * x for x in right]:
-            return numerators, denominator * common
+def _checked_solution(peeling: Peeling, factors: Factors, side: Sequence[fmpq]) -> Fractions | None:
+    right, common = peeling.matrix.right_side(side)
+    for seeds in _candidates(peeling, factors, Expansions(list(map(int, right)))):
+        if found := peeling.completed(seeds, right):
+            return found[0], found[1] * common
     return None
 
 
-def _candidates(
-    matrix: IntegerMatrix, factors: SuperLU[np.float64], right: Expansions
-) -> Iterator[Fractions]:
-    """Yield guesses at M^-1 right at doubling precision.
+def _candidates(peeling: Peeling, factors: Factors, right: Expansions) -> Iterator[Fractions]:
+    """Yield guesses at the seeds of M^-1 right, at doubling precision.
 
     The denominator divides det M. Finding it takes twice its length in bits, but of one number
     only, a random combination of the unknowns. The numerators then take half as many.
     """
-    # Rows of norm 1 have a determinant of at most 1, whatever the floats say.
-    shortfall = min(0, np.log2(np.abs(factors.U.diagonal())).sum())
-    longest = math.ceil(max(0, sum(map(math.log2, matrix.norms)) + shortfall)) + _SPARE_BITS
+    matrix, seeds = peeling.matrix, np.array(peeling.seeds)
+    longest = factors.determinant_bits + _SPARE_BITS
     goals = [2 * longest >> k for k in range((longest // _SPARE_BITS).bit_length())]
     weights = np.random.default_rng(0).integers(1, 2**12, matrix.size)
     steps: list[tuple[int, Digits]] = []
     combination = previous = 0
     for position, digits in _steps(matrix, factors, right):
         if previous - right.length < longest:
-            steps.append((position, digits))
+            steps.append((position, digits[seeds]))
         high, low = int((digits >> 25) @ weights), int((digits & 2**25 - 1) @ weights)
         combination = (combination << position - previous) + ((high << 25) + low)
         previous, precision = position, position - right.length
@@ -139,7 +95,7 @@ def _candidates(
 
 
 def _steps(
-    matrix: IntegerMatrix, factors: SuperLU[np.float64], right: Expansions
+    matrix: IntegerMatrix, factors: Factors, right: Expansions
 ) -> Iterator[tuple[int, Digits]]:
     """Yield signed digits of M^-1 right with their positions after the point, while floats serve.
 
@@ -149,7 +105,7 @@ def _steps(
     """
     residual = right.floors.astype(matrix.norms.dtype)
     digit_weights = (1 / matrix.norms).astype(float) * 2.0**-DIGIT_BITS
-    position = 0
+    times_matrix, position = wrapped_product(matrix), 0
     while True:
         remainder = (residual / matrix.norms).astype(float, copy=False)
         upcoming = right.after(position) if position < right.length else None
@@ -163,7 +119,7 @@ def _steps(
         # The worse the conditioning, the larger the correction and the shorter the step.
         gain = DIGIT_BITS - max(0, math.frexp(largest)[1])
         digits = np.rint(correction * 2.0**gain).astype(np.int64)
-        residual = (residual << gain) - matrix.wrapped_product(digits)
+        residual = (residual << gain) - times_matrix(digits)
         if upcoming is not None:
             residual += upcoming >> DIGIT_BITS - gain
         position += gain

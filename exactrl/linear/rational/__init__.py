@@ -1,0 +1,1 @@
+"""Systems whose numbers are all rational."""

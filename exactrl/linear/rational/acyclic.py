@@ -1,0 +1,40 @@
+"""Solving x = b + s A x where A has no cycle but self-loops, with no long gcd."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from flint import fmpq, fmpz
+
+from exactrl.linear.rational.fractions import common_multiple
+from exactrl.linear.rational.integer_rows import IntegerRows, Rows
+from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, reduced
+
+
+def solve_acyclic(
+    rows: Rows, scale: fmpq, constants: Sequence[fmpq], order: Sequence[int]
+) -> Deferred | None:
+    """Substitute in this order; or give up, if a pivot is zero or the pivots are too varied.
+
+    A denominator is a product of pivots, so only their primes can cancel.
+    """
+    form = IntegerRows(rows, scale, constants)
+    on_diagonal = form.columns == np.arange(len(rows)).repeat(form.lengths)
+    pivots = form.multiples.copy()
+    pivots[form.columns[on_diagonal]] -= form.entries[on_diagonal]
+    if min(pivots) <= 0 or not (suspects := common_multiple(set(pivots), SHORT_BITS)):
+        return None
+    starts, columns, entries = (x.tolist() for x in (form.starts, form.columns, form.entries))
+    # An unknown is zero until it is found, so its own row takes nothing from it.
+    solution: list[Any] = [Coprime(fmpz(0), one := fmpz(1))] * len(rows)
+    for i in order:
+        above, below = one * form.constants[i], one
+        for place in range(starts[i], starts[i + 1]):
+            p, q = solution[columns[place]]
+            if q != below:
+                shared = q.gcd(below)
+                p, extra = p * (below // shared), q // shared
+                above, below = above * extra, below * extra
+            above += p * entries[place]
+        solution[i] = reduced(above, below * pivots[i], suspects)
+    return Deferred(solution)

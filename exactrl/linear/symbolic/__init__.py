@@ -1,0 +1,1 @@
+"""Systems with symbols or irrational numbers."""
