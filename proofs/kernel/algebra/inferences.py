@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from exactrl.numbers import (
     ANY_SIGN,
@@ -24,6 +24,7 @@ from proofs.kernel.algebra.polynomials import Polynomial, product
 from proofs.kernel.axioms import NoRule
 
 
+@cache
 def _times(side: int, signs: Signs) -> Signs:
     return frozenset(side * sign for sign in signs)
 
@@ -48,7 +49,7 @@ class Branch:
 
     def given(self, *conditions: Condition) -> Branch:
         facts = dict(self.facts)
-        narrowed, is_empty = replace(self, facts=facts), self.is_empty
+        narrowed, is_empty = Branch(self.variables, facts), self.is_empty
         for polynomial, signs in conditions:
             if unknown := polynomial.variables - self.variables:
                 raise NoRule(f"there is no variable {min(unknown)}")
@@ -56,7 +57,7 @@ class Branch:
             is_empty |= not left
             if polynomial.variables:
                 facts[normal] = _times(side, left)
-        return replace(narrowed, is_empty=is_empty)
+        return Branch(self.variables, facts, self.definitions, is_empty)
 
 
 def meets(point: Mapping[str, Scalar], conditions: Iterable[Condition]) -> bool:
@@ -82,8 +83,11 @@ class Sum:
 
     @cached_property
     def total(self) -> Polynomial:
-        products = (product(factors) * weight for weight, factors in self.terms)
-        return Polynomial(term for part in products for term in part.terms.items())
+        return Polynomial(
+            (monomial, weight * c)
+            for weight, factors in self.terms
+            for monomial, c in product(factors).terms.items()
+        )
 
     def signs(self, branch: Branch) -> Signs:
         signs = ZERO

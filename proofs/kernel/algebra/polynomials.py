@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
 from flint import fmpq, fmpz
 
@@ -14,22 +15,36 @@ from exactrl.numbers import NOUGHT, Scalar
 # The names of the variables in order, each as often as its exponent says.
 Monomial = tuple[str, ...]
 
+_FEW_TERMS = 16
+
 
 class Polynomial:
     def __init__(self, terms: Iterable[tuple[Monomial, int]]) -> None:
         sums: dict[Monomial, int] = {}
         for monomial, coefficient in terms:
             sums[monomial] = sums.get(monomial, 0) + coefficient
-        self.terms = {monomial: c for monomial, c in sums.items() if c}
+        self.terms = {m: c for m, c in sums.items() if c} if 0 in sums.values() else sums
 
     def __add__(self, other: Polynomial) -> Polynomial:
         return Polynomial([*self.terms.items(), *other.terms.items()])
 
     def __sub__(self, other: Polynomial) -> Polynomial:
-        return self + other * -1
+        return self + -other
+
+    def __neg__(self) -> Polynomial:
+        return self._negated
+
+    @cached_property
+    def _negated(self) -> Polynomial:
+        negated = Polynomial(())
+        negated.terms = {monomial: -c for monomial, c in self.terms.items()}
+        negated._negated = self
+        return negated
 
     def __mul__(self, other: Polynomial | int) -> Polynomial:
         if isinstance(other, int):
+            if other in (1, -1):
+                return self if other == 1 else -self
             return Polynomial((monomial, c * other) for monomial, c in self.terms.items())
         return Polynomial(
             (tuple(sorted(first + second)), a * b)
@@ -52,20 +67,33 @@ class Polynomial:
         return frozenset().union(*self.terms)
 
     @cached_property
+    def content(self) -> int:
+        return math.gcd(*self.terms.values())
+
+    @cached_property
+    def primitive(self) -> Polynomial:
+        """The least positive multiple with whole coefficients."""
+        if (content := self.content) <= 1:
+            return self
+        return Polynomial((monomial, c // content) for monomial, c in self.terms.items())
+
+    @cached_property
     def normal(self) -> tuple[int, Polynomial]:
         """A sign, and the one polynomial that all multiples of this one share."""
         side = 0 if not self.terms else 1 if self.terms[max(self.terms)] > 0 else -1
-        unit = side * math.gcd(*self.terms.values())
-        return side, Polynomial((monomial, c // unit) for monomial, c in self.terms.items())
+        return side, self.primitive * side
 
     def at(self, point: Mapping[str, Scalar]) -> Scalar:
-        total: Scalar = NOUGHT
-        for monomial, coefficient in self.terms.items():
-            term: Scalar = fmpq(coefficient)
-            for name in monomial:
-                term *= point[name]
-            total += term
-        return total
+        values: dict[str, Any] = {name: point[name] for name in self.variables}
+        scale = 1
+        if len(self.terms) > _FEW_TERMS and all(type(x) is fmpq for x in values.values()):
+            # Whole numbers need no gcd at each step.
+            scale = math.lcm(*(int(x.q) for x in values.values()))
+            values = {name: int((x * scale).p) for name, x in values.items()}
+        by_degree: dict[int, Any] = defaultdict(int)
+        for monomial, c in self.terms.items():
+            by_degree[len(monomial)] += math.prod(map(values.__getitem__, monomial), start=c)
+        return sum((x * fmpq(1, scale**degree) for degree, x in by_degree.items()), NOUGHT)
 
     @cached_property
     def _text(self) -> str:
@@ -90,7 +118,6 @@ def variable(name: str) -> Polynomial:
 
 
 def product(factors: Iterable[Polynomial]) -> Polynomial:
-    result = constant(1)
-    for factor in factors:
-        result *= factor
-    return result
+    """Multiply the short factors first, so that the long ones are gone through once."""
+    first, *others = sorted(factors, key=lambda p: len(p.terms)) or [constant(1)]
+    return math.prod(others, start=first)

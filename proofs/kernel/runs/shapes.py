@@ -70,7 +70,7 @@ class Block(NamedTuple):
 
 
 @lru_cache(maxsize=_MOST_VARIABLES)
-def _conditions(block: Block) -> list[Condition]:
+def conditions_of(block: Block) -> list[Condition]:
     names, span, is_strict = block
     xs, signs = list(map(variable, names)), POSITIVE if is_strict else NONNEGATIVE
     if span is None:
@@ -236,7 +236,7 @@ class Shape:
         names = [name for block in self.blocks for name in block.names]
         if len(set(names)) < len(names):
             raise NoRule("two arguments give the same name to a number; rename one")
-        conditions = [condition for block in self.blocks for condition in _conditions(block)]
+        conditions = [condition for block in self.blocks for condition in conditions_of(block)]
         whole = Branch(frozenset(names))
         return whole.given(*conditions, *self._outline.distinct) if names else whole
 
@@ -255,15 +255,9 @@ class Shape:
         """Return the arguments on symbols: new ones, which recall nothing of another branch."""
         if not self.blocks and self.cover is not Cover.VEILED:
             return self._example
-        # Arithmetic slows as a ring grows, and so do joins. Each state's actions get one ring.
-        groups: dict[str, list[Parameter]] = {"": []}
-        for symbol, name in self.symbols.items():
-            groups.setdefault(name.rpartition(".actions.")[0], []).append(symbol)
-        values: dict[str, Scalar] = {}
-        for own in groups.values():
-            ring = ring_of([*own, *groups[""]])
-            generators = dict(zip(ring.generators, ring.context.gens(), strict=True))
-            values |= {self.symbols[x]: Formula(ring, generators[x], ring.one) for x in own}
+        ring = ring_of(self.symbols)  # One ring, as moving a long formula to another is slow.
+        generators = zip(ring.generators, ring.context.gens(), strict=True)
+        values = {self.symbols[x]: Formula(ring, g, ring.one) for x, g in generators}
         with observed(observer := Observer()):
             model = _ListedMDP if self.cover is Cover.LISTED else _PaddedMDP
             arguments: dict[str, Any] = self._decoded(values, model)[0]

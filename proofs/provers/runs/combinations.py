@@ -38,8 +38,16 @@ def combination(
 
     With no slack, no product has a higher degree than the target in any family of variables.
     """
-    products = _products([target, *facts], slack, most)
+    products = _products([target, *(facts if slack else _akin(facts, target))], slack, most)
     return _vanishing(products, deadline) if products else None
+
+
+def _akin(facts: Sequence[Condition], target: Condition) -> list[Condition]:
+    """Return the facts that have no family of variables but the target's."""
+    family = families([target, *facts])
+    wanted = {family[name] for name in target[0].variables}
+    names = {name for name, number in family.items() if number in wanted}
+    return [condition for condition in facts if condition[0].variables <= names]
 
 
 def families(conditions: Sequence[Condition]) -> dict[str, int]:
@@ -113,7 +121,7 @@ def _roots_of_squares(target: Polynomial) -> list[Polynomial]:
     halves = [half for m, c in target.terms.items() if c < 0 and (half := _half(m)) is not None]
     if not any(halves):
         return []
-    guesses = [*_completed(target * -1), *(Polynomial([(half, 1)]) for half in halves if half)]
+    guesses = [*_completed(-target), *(Polynomial([(half, 1)]) for half in halves if half)]
     for a, b in combinations(halves[:_MOST_SQUARES], 2):
         if middle := target.terms.get(tuple(sorted(a + b))):
             guesses.append(Polynomial([(a, 1), (b, -1 if middle > 0 else 1)]))

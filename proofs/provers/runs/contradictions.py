@@ -6,7 +6,7 @@ simpler targets, until products of the facts contradict it.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
@@ -27,6 +27,7 @@ from proofs.kernel.algebra.inferences import Attained, Branch, Contradiction, In
 from proofs.kernel.algebra.polynomials import Polynomial, constant, product, variable
 from proofs.kernel.axioms import NoRule
 from proofs.provers.runs.combinations import combination, families
+from proofs.provers.runs.corners import Expansion, Simplex
 from proofs.provers.runs.elimination import (
     Fact,
     Knowledge,
@@ -59,14 +60,23 @@ def closes(branch: Branch, steps: Iterable[Inference]) -> bool:
 
 @dataclass
 class Attempt:
-    """`hint` is a point near the branch, which tells what is not worth trying."""
+    """`hint` is a point near the branch, which tells what is not worth trying.
+
+    The attempt is given up at the deadline, or after `patience` linear programs have failed.
+    """
 
     memory: Memory
+    simplices: Mapping[str, Simplex]
     hint: Point
     is_thorough: bool
     most_products: int
     deadline: float
+    patience: float
     _depth: int = 0
+
+    @property
+    def is_spent(self) -> bool:
+        return self.patience <= 0 or monotonic() > self.deadline
 
     def empty(self, branch: Branch, target: Condition) -> Steps | None:
         """Return steps that close the branch, of which the target is one fact."""
@@ -82,7 +92,7 @@ class Attempt:
             [branch] = lemma.after(branch)
             if branch.is_empty:
                 return [*target.lemmas[:count], Contradiction()]
-        if monotonic() > self.deadline or self._depth > _DEEPEST:
+        if self.is_spent or self._depth > _DEEPEST:
             return None
         key = target.polynomial, target.signs
         steps = self.memory.get(key)
@@ -104,19 +114,19 @@ class Attempt:
             return above_zero + below_zero if above_zero and below_zero else None
         if target.signs == ZERO:
             return self._by_one_side(branch, known, p)
-        steps = None
+        present = [name for name in reversed([*branch.definitions]) if name in p.variables]
+        maxima = [name for name in present if branch.definitions[name].function == "max"]
+        growing = next((name for name in maxima if self._may_grow_with(p, name)), None)
+        if not growing and (steps := self._by_corners(branch, known, target)):
+            return steps
         if p.variables and (pair := factors(p)):
             steps = self._by_factors(branch, known, target, *pair)
             if steps or not self.is_thorough:
                 return steps
-        present = [name for name in reversed([*branch.definitions]) if name in p.variables]
-        maxima = [name for name in present if branch.definitions[name].function == "max"]
-        for name in maxima:
-            if self._may_grow_with(p, name):
-                return self._by_cases(branch, known, target, name)
-        steps = self._by_products(known, target, _SLACKS[:1]) or self._by_axes(
-            branch, known, target
-        )
+        if growing:
+            return self._by_cases(branch, known, target, growing)
+        steps = self._by_products(known, target, _SLACKS[:1])
+        steps = steps or self._by_axes(branch, known, target)
         for name in present:
             if not steps and branch.definitions[name].function == "root":
                 steps = self._by_raising(branch, known, target, name)
@@ -149,7 +159,7 @@ class Attempt:
         return steps and [Split(p, signs), *steps]
 
     def _by_one_side(self, branch: Branch, known: Knowledge, p: Polynomial) -> Steps | None:
-        for side in (p, p * -1):
+        for side in (p, -p):
             if self._at_hint(side) != POSITIVE and (
                 steps := self._refute(branch, known, fact(side, NONNEGATIVE))
             ):
@@ -171,7 +181,7 @@ class Attempt:
         if closes(branch, clash):
             return clash
         steps: Steps = []
-        for side, cofactor in ((f, g), (f * -1, g * -1)):
+        for side, cofactor in ((f, g), (-f, -g)):
             is_unlikely = self._at_hint(side) != POSITIVE
             found = self._exclude(branch, known, side, POSITIVE) if is_unlikely else None
             if found is None:
@@ -208,7 +218,7 @@ class Attempt:
         if equation is None or equation.power > _HIGHEST_ROOT_RAISED:
             return None
         with_root, k = above(p, name, 1) * variable(name), equation.power
-        for small in (with_root * -1, with_root - p) if degree(p, name) == 1 else ():
+        for small in (-with_root, with_root - p) if degree(p, name) == 1 else ():
             if self._at_hint(small) == NEGATIVE:
                 continue
             if (steps := self._exclude(branch, known, small, NEGATIVE)) is None:
@@ -227,6 +237,23 @@ class Attempt:
             rest = self._refute(branch.given((small, NONNEGATIVE)), more, raised)
             return rest and steps + rest
         return None
+
+    def _by_corners(self, branch: Branch, known: Knowledge, target: Fact) -> Steps | None:
+        def may_hold(p: Polynomial) -> bool:
+            is_leaf = self.simplices.keys().isdisjoint(p.variables)
+            is_affordable = len(expansion.steps) < self.most_products and not self.is_spent
+            return is_affordable and not (is_leaf and self._at_hint(p) == NEGATIVE)
+
+        expansion, p = Expansion(self.simplices, may_hold), target.polynomial
+        if self.simplices.keys().isdisjoint(p.variables) or not expansion.expand(-p):
+            return None
+        steps: Steps = []
+        for leaf in expansion.leaves:
+            if (found := self._exclude(branch, known, leaf, NEGATIVE)) is None:
+                return None
+            steps += found
+        steps += [*expansion.steps, Contradiction()]
+        return steps if closes(branch, steps) else None
 
     def _by_axes(self, branch: Branch, known: Knowledge, target: Fact) -> Steps | None:
         """Write the target in the gaps between ordered variables, and bound each gap's weight."""
@@ -266,7 +293,7 @@ class Attempt:
         facts.pop(target.polynomial, None)
         conditions = [(p, f.signs) for p, f in facts.items() if p.variables]
         for slack in slacks:
-            if monotonic() > self.deadline:
+            if self.is_spent:
                 break
             if step := combination(
                 conditions, target[:2], slack, self.most_products, self.deadline
@@ -274,4 +301,5 @@ class Attempt:
                 used = (facts[p] for _, term in step.terms for p in term if p in facts)
                 lemmas = dict.fromkeys(lemma for f in used for lemma in f.lemmas)
                 return [*lemmas, step, Contradiction()]
+            self.patience -= 1
         return None

@@ -24,10 +24,9 @@ class Fact(NamedTuple):
 
 
 def fact(polynomial: Polynomial, signs: Signs, lemmas: Iterable[Inference] = ()) -> Fact:
-    side, normal = polynomial.normal
     if signs in (NEGATIVE, NONPOSITIVE):
-        side, signs = -side, frozenset(-s for s in signs)
-    return Fact(normal if side > 0 else normal * side, signs, tuple(dict.fromkeys(lemmas)))
+        polynomial, signs = -polynomial, frozenset(-s for s in signs)
+    return Fact(polynomial.primitive, signs, tuple(dict.fromkeys(lemmas)))
 
 
 def connected(branch: Branch, names: frozenset[str]) -> list[Condition]:

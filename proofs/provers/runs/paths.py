@@ -1,5 +1,6 @@
 """Proving a claim: run it on symbols, and fork where a comparison can go both ways."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from itertools import islice
 from random import Random
@@ -26,6 +27,7 @@ from proofs.kernel.axioms import NoRule
 from proofs.kernel.runs.footprints import traced
 from proofs.kernel.runs.trees import Holds, Proof
 from proofs.provers.runs.contradictions import Attempt, Memory, Steps
+from proofs.provers.runs.corners import Simplex, simplices
 from proofs.provers.runs.elimination import connected, factors
 from proofs.provers.runs.points import degenerate, drawn, inputs_of, lies_on, nearby, on_the_edge
 from proofs.provers.runs.solver import Z3
@@ -34,6 +36,7 @@ _FIRST_DRAWS, _LATER_DRAWS = 10, 60
 _BOUNDARY_POINTS, _FEW_VARIABLES = 4, 40
 # What one unit of effort buys.
 _PRODUCTS, _SOLVER_SECONDS, _QUICK_SECONDS, _THOROUGH_SECONDS = 4000, 0.25, 4.0, 0.5
+_PATIENCE = 3
 _MOST_PRODUCTS, _MOST_EFFORT = 50_000, 10**5
 _NO_CONDITION = constant(0), ANY_SIGN
 
@@ -56,11 +59,13 @@ class Prover:
         self._memory: Memory = {}
         self._names: dict[Definition, str] = {}
         self._leads: list[_Lead] = []
+        self._simplices: dict[str, Simplex] = {}
 
     def work(self) -> Iterator[None]:
         """Finish the proof or raise `NoRule`, pausing between runs."""
         proof = self._proof
         while proof.begin_shape():
+            self._simplices = simplices(proof.shape.blocks)
             start = drawn(proof.shape.blocks, self._random, is_ordinary=True)
             is_on_it = lies_on(Point(start, {}), list(proof.branch.facts.items()))
             self._leads = [_Lead(_NO_CONDITION, start, is_on_it)]
@@ -175,18 +180,25 @@ class Prover:
             hits = (x for x in tried if lies_on(Point(x, branch.definitions), checks))
             return next((_Lead(condition, x, True) for x in hits), None)
 
-        def attempt(seconds: float, is_thorough: bool) -> Steps | None:
+        def attempt(seconds: float, is_thorough: bool, patience: float = math.inf) -> Attempt:
             deadline = min(self._deadline, monotonic() + seconds * effort)
-            hint, most = Point(base, branch.definitions), min(_PRODUCTS * effort, _MOST_PRODUCTS)
-            return Attempt(self._memory, hint, is_thorough, most, deadline).empty(branch, target)
+            most = min(_PRODUCTS * effort, _MOST_PRODUCTS)
+            return Attempt(
+                self._memory, self._simplices, hint, is_thorough, most, deadline, patience
+            )
 
+        # Points and proofs take turns, the cheap ones first, as either may not exist.
+        hint = Point(base, branch.definitions)
+        hasty = attempt(_QUICK_SECONDS, is_thorough=False, patience=_PATIENCE)
         if found := (
             first_on_it(islice(candidates, _FIRST_DRAWS))
-            or first_on_it(on_the_edge(Point(base, branch.definitions), polynomial))
-            or attempt(_QUICK_SECONDS, is_thorough=False)
+            or first_on_it(on_the_edge(hint, polynomial))
+            or hasty.empty(branch, target)
             or first_on_it(islice(candidates, _LATER_DRAWS))
         ):
             return found
+        if hasty.patience <= 0 and (steps := attempt(_QUICK_SECONDS, False).empty(branch, target)):
+            return steps
         present = frozenset().union(*(p.variables for p, _ in conditions))
         question = Solver(
             tuple(c for c in conditions if c[1] != ANY_SIGN),
@@ -195,5 +207,5 @@ class Prover:
         answer = self._z3.ask(question, _SOLVER_SECONDS * effort, self._deadline)
         if isinstance(answer, dict):
             return first_on_it(iter([{name: answer.get(name, x) for name, x in base.items()}]))
-        steps = attempt(_THOROUGH_SECONDS, is_thorough=True) or ([question] if answer else None)
-        return steps or _Lead(condition, base, False)
+        steps = attempt(_THOROUGH_SECONDS, is_thorough=True).empty(branch, target)
+        return steps or ([question] if answer else _Lead(condition, base, False))

@@ -1,7 +1,9 @@
 """The program that runs z3. It reads and writes one line of JSON for each question."""
 
 import json
+import os
 import sys
+from contextlib import suppress
 from typing import Any
 
 
@@ -28,4 +30,6 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    with suppress(BrokenPipeError, KeyboardInterrupt):  # The parent has gone, or is going.
+        main()
+    os._exit(0)  # An ordinary exit would flush the broken pipe, and complain.
