@@ -1,5 +1,6 @@
 """Boundaries that a cache, a cancelled pole or a generic count could hide."""
 
+import pytest
 import sympy
 from sympy import Eq, Piecewise, nan
 
@@ -33,3 +34,8 @@ def test_a_return_is_finite_at_the_end_of_a_discount():
     mdp = rl.MDP({0: [("1/2", None, 1), ("1/2", 0, 0)]}, discount)
 
     assert rl.returns(mdp)[0].is_finite().subs(discount, 1) is True
+
+
+def test_a_reward_that_differs_by_case_is_refused_with_advice():
+    with pytest.raises(rl.NumberError, match="ranges that leave one case"):
+        rl.MDP({"x": [(1, "x", rl.number("a") * rl.Uniform(0, 1))]}, "1/2")

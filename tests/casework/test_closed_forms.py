@@ -172,6 +172,11 @@ class TestSubs:
     def test_a_role_passes_to_the_new_symbol(self):
         assert w1(COIN.subs(P, Q / 2), dirac(0)) == 1 - Q / 2
 
+    def test_an_integer_may_become_another(self):
+        k, n = sympy.symbols("k n", integer=True)
+
+        assert dirac(k).subs(k, 2 * n + 1) == dirac(2 * n + 1)
+
     def test_other_results_pick_their_case(self):
         plan = rl.optimal_coupling(U([A, 1]), U([0, 2]))
 
@@ -191,6 +196,8 @@ class TestSubs:
             (lambda: COIN.subs(P + 1, 0), "only a symbol"),
             (lambda: COIN.subs(P), "subs(symbol, value)"),
             (lambda: dirac(sympy.Symbol("k", integer=True)).subs("k", 0.5), "integer"),
+            (lambda: dirac(sympy.Symbol("k", integer=True)).subs("k", A), "may not be"),
+            (lambda: dirac(sympy.Symbol("k", nonzero=True)).subs("k", A), "cannot be 0"),
         ],
     )
     def test_bad_values_are_refused(self, call, mention):

@@ -36,18 +36,24 @@ class Quotient:
         return self if len(self.ring.generators) == 1 or self._narrower is None else self._narrower
 
     @cached_property
+    def _used(self) -> set[sympy.Expr]:
+        used = set(compress(self.ring.generators, self.numerator.degrees()))
+        if not self.denominator.is_one():
+            used.update(compress(self.ring.generators, self.denominator.degrees()))
+        return used
+
+    @cached_property
     def _narrower(self) -> Self | None:
-        parts = (
-            [self.numerator] if self.denominator.is_one() else [self.numerator, self.denominator]
-        )
-        used = {g for part in parts for g in compress(self.ring.generators, part.degrees())}
-        if len(used) == len(self.ring.generators):
-            return None
-        return self.within(ring_of(used, self.ring.roles))
+        """None where it would be the formula itself, which must not hold a reference to itself."""
+        is_narrowest = len(self._used) == len(self.ring.generators)
+        return None if is_narrowest else self.within(ring_of(self._used, self.ring.roles))
 
     @property
     def symbols(self) -> set[sympy.Symbol]:
-        return self.trimmed.ring.symbols
+        ring = self.ring
+        if len(ring.generators) == 1 or not ring.symbols:
+            return ring.symbols
+        return self._used if ring.only_symbols else ring_of(self._used).symbols
 
     @cached_property
     def tree(self) -> sympy.Expr:

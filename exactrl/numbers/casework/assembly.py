@@ -186,6 +186,11 @@ class Cases(HoldsNumbers):
     one.
     """
 
+    _why_no_number = (
+        "differs from case to case, and one value is needed here. Give its symbols ranges that "
+        'leave one case, as in exactrl.parameter("a", "(0, oo)"), or take one of its .pieces'
+    )
+
     def __init__(self, choice: Formula, results: Sequence[Any]) -> None:
         self._choice, self._results = choice, tuple(results)
 

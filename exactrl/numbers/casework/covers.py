@@ -9,21 +9,22 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from time import process_time
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy
 
 from exactrl.errors import Undecided
-from exactrl.numbers.algebra.formula import Formula, Scalar, denominator_of, quotient
+from exactrl.numbers.algebra.formula import Formula, Scalar, denominator_of
 from exactrl.numbers.casework.pieces import Value, at, identity, stands_for
 from exactrl.numbers.casework.regions import Region
-from exactrl.numbers.casework.solver import SECONDS_IF_OPTIONAL
+from exactrl.numbers.casework.relations import as_equations, relation_of
+from exactrl.numbers.casework.samples import Sample
+from exactrl.numbers.casework.solver import SECONDS_IF_OPTIONAL, Solver
 from exactrl.numbers.inputs.expressions import replaced
 from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
     NONZERO,
     POSITIVE,
-    RELATIONS,
     ZERO,
     Comparison,
 )
@@ -31,14 +32,23 @@ from exactrl.numbers.signs.deciding import certainly
 
 # After this long, conditions are left as they were found. They are then longer, and still right.
 _SECONDS = 4
+_POINTS = 4
 
 
 @dataclass(eq=False)
 class _Case:
     region: Region
     value: Value
-    fact: Any
+    fact: Any = None
     served_by: set[Hashable] = field(default_factory=set)
+    may_be_caught: bool = False
+
+
+class _Wrong(NamedTuple):
+    """Where a formula must not be used, and some points there that no piece has caught."""
+
+    fact: Any
+    points: list[Sample]
 
 
 def covering_pieces(cases: Sequence[tuple[Region, Value]]) -> list[tuple[Value, Any]]:
@@ -48,14 +58,17 @@ def covering_pieces(cases: Sequence[tuple[Region, Value]]) -> list[tuple[Value, 
 
 class _Cover:
     def __init__(self, cases: Sequence[tuple[Region, Value]]) -> None:
-        first = cases[0][0]
-        self._solver, self._deadline = first.workshop.solver, process_time() + _SECONDS
-        self._cases = [
-            _Case(region, value, self._fact(region.conditions)) for region, value in cases
-        ]
-        # What is valid, and has not been caught by a piece so far.
-        self._open = [self._fact(first.givens)]
+        self._deadline = process_time() + _SECONDS
+        self._cases = [_Case(region, value) for region, value in cases]
         self._formulas: dict[Hashable, Value] = {}
+        self._use(cases[0][0].workshop.solver)
+
+    def _use(self, solver: Solver) -> None:
+        self._solver = solver
+        for case in self._cases:
+            case.fact = self._fact(case.region.conditions)
+        # What is valid, and has not been caught by a piece so far.
+        self._open = [self._fact(self._cases[0].region.givens)]
 
     def _fact(self, conditions: Sequence[Comparison]) -> Any:
         return self._solver.all_of([self._solver.fact(c) for c in conditions])
@@ -67,6 +80,11 @@ class _Cover:
             return self._solver.example([*self._open, *facts], SECONDS_IF_OPTIONAL) is None
         except Undecided:
             return False
+
+    def _avoids(self, wrong: _Wrong, conditions: list[Comparison]) -> bool:
+        if any(x.meets(conditions) for x in wrong.points):
+            return False
+        return self._is_impossible(wrong.fact, self._fact(conditions))
 
     def _is_thin(self, region: Region) -> bool:
         conditions = region.givens + region.conditions
@@ -126,20 +144,31 @@ class _Cover:
 
     def pieces(self) -> list[tuple[Value, Any]]:
         self._choose_formulas()
+        self._use(Solver())  # The formulas' roots and degrees would slow every later question.
         *earlier, last = self._formulas
         pieces, left = [], list(self._cases)
         for key in earlier:
-            wrong = self._solver.any_of([c.fact for c in left if key not in c.served_by])
+            others = [case for case in left if key not in case.served_by]
+            wrong = _Wrong(
+                self._solver.any_of([case.fact for case in others]),
+                [
+                    x
+                    for case in others
+                    if not case.may_be_caught
+                    for x in case.region.samples[:_POINTS]
+                ],
+            )
             due = [case for case in left if case.served_by == {key}]
             left = [case for case in left if case.served_by != {key}]
             for case in left:
+                case.may_be_caught |= key in case.served_by
                 case.served_by.discard(key)
             if alternatives := self._alternatives(due, wrong):
-                condition = sympy.Or(*(sympy.And(*map(_relation, x)) for x in alternatives))
+                condition = sympy.Or(*(sympy.And(*map(relation_of, x)) for x in alternatives))
                 pieces.append((self._formulas[key], condition))
         return [*pieces, (self._formulas[last], sympy.true)]
 
-    def _alternatives(self, due: list[_Case], wrong: Any) -> list[list[Comparison]]:
+    def _alternatives(self, due: list[_Case], wrong: _Wrong) -> list[list[Comparison]]:
         """Return lists of conditions that between them catch the cases, and mark those caught."""
         hull = self._hull(due, wrong) if len(due) > 1 else None
         caught: list[tuple[list[Comparison], Any]] = []
@@ -156,7 +185,7 @@ class _Cover:
         self._open += [fails for _, fails in caught]
         return [conditions for conditions, _ in caught]
 
-    def _hull(self, due: list[_Case], wrong: Any) -> Sequence[Comparison] | None:
+    def _hull(self, due: list[_Case], wrong: _Wrong) -> Sequence[Comparison] | None:
         """Return the conditions that all these cases meet, if those are enough for the piece."""
         samples = [x for case in due for x in case.region.samples[:1]]
         anywhere, shared = self._solver.any_of([case.fact for case in due]), []
@@ -171,9 +200,9 @@ class _Cover:
                 if is_met and self._is_impossible(anywhere, fails):
                     shared.append(Comparison(x, trial))
                     break
-        return shared if self._is_impossible(wrong, self._fact(shared)) else None
+        return shared if self._avoids(wrong, shared) else None
 
-    def _widened(self, conditions: Sequence[Comparison], wrong: Any) -> list[Comparison]:
+    def _widened(self, conditions: Sequence[Comparison], wrong: _Wrong) -> list[Comparison]:
         """Drop each condition, or failing that let it hold with equality, if no harm comes."""
         kept = list(conditions)
         for place in reversed(range(len(kept))):
@@ -181,53 +210,7 @@ class _Cover:
             is_strict = kept[place].signs in (NEGATIVE, POSITIVE)
             for substitute in [[], [weaker]] if is_strict else [[]]:
                 trial = kept[:place] + substitute + kept[place + 1 :]
-                if self._is_impossible(wrong, self._fact(trial)):
+                if self._avoids(wrong, trial):
                     kept = trial
                     break
-        return _as_equations(kept)
-
-
-def _as_equations(conditions: list[Comparison]) -> list[Comparison]:
-    """Join conditions on one formula, so that a <= b and b <= a become a = b."""
-    joined: dict[Hashable, Comparison] = {}
-    for condition in map(_normalised, conditions):
-        key = identity(condition.difference)
-        signs = condition.signs & joined[key].signs if key in joined else condition.signs
-        joined[key] = Comparison(condition.difference, signs)
-    return list(joined.values())
-
-
-def _normalised(comparison: Comparison) -> Comparison:
-    """Drop the factors of fixed sign, and make the coefficients whole with the first positive."""
-    x = comparison.difference.trimmed
-    content, factors = x.numerator.factor()
-    kept, flip = x.ring.one, 1 if content > 0 else -1
-    for factor, count in factors:
-        number = quotient(x.ring, factor, x.ring.one)
-        if certainly(number, NEGATIVE):
-            flip *= (-1) ** int(count)
-        elif not certainly(number, POSITIVE):
-            is_equation = comparison.signs in (ZERO, NONZERO)
-            kept *= factor if is_equation or count % 2 else factor**2
-    signs = frozenset(flip * sign for sign in comparison.signs)
-    plain = Formula(x.ring, kept, x.ring.one)
-    # At the end of its range, gamma >= 1 is gamma = 1.
-    is_an_end = not kept.is_constant() and signs & plain.signs == ZERO
-    return Comparison(plain, ZERO if is_an_end else signs)
-
-
-def _relation(comparison: Comparison) -> Any:
-    """Move what is subtracted across. SymPy rewrites any other form when it rebuilds a result."""
-    terms = sympy.Add.make_args(comparison.difference.expression)
-    right = [t for t in terms if not t.free_symbols or t.could_extract_minus_sign()]
-    if len(right) == len(terms):
-        right = [t for t in terms if not t.free_symbols]
-    lhs, rhs = sympy.Add(*(t for t in terms if t not in right)), -sympy.Add(*right)
-    relation = sympy.Rel(lhs, rhs, RELATIONS[comparison.signs], evaluate=False)
-    for _ in range(2):
-        relation = relation.canonical
-        shift, lhs = relation.lhs.as_coeff_Add()
-        scale, lhs = lhs.as_coeff_Mul()
-        rhs = (relation.rhs - shift) / scale
-        relation = relation.func(*((lhs, rhs) if scale > 0 else (rhs, lhs)), evaluate=False)
-    return relation
+        return as_equations(kept)

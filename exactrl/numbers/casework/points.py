@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache, partial, total_ordering
 from typing import NamedTuple
 
 import sympy
-from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
+from flint import arb, fmpq, fmpq_poly, fmpz_poly
 
 from exactrl.numbers.algebra.formula import Scalar, absorb, expression_of, tree_of
 from exactrl.numbers.algebra.powers import power
@@ -16,10 +16,8 @@ from exactrl.numbers.algebra.ranges import Range
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.inputs.floats import simplest_between
 from exactrl.numbers.memory import FORGETTERS
-from exactrl.numbers.signs.balls import ball, ends, real_roots
+from exactrl.numbers.signs.balls import ROOT_BITS, ball, ends, real_roots
 from exactrl.numbers.signs.deciding import possible_signs
-
-_BITS = 96
 
 
 @total_ordering
@@ -35,7 +33,7 @@ class Point:
 
     @staticmethod
     def of(x: Scalar) -> Point:
-        return Point(ball(tree_of(x), _BITS), lambda: x)
+        return Point(ball(tree_of(x), ROOT_BITS), lambda: x)
 
     @cached_property
     def value(self) -> Scalar:
@@ -82,8 +80,7 @@ def roots_of(irreducible: fmpq_poly) -> tuple[Point, ...]:
 def _roots(coefficients: tuple[int, ...]) -> tuple[Point, ...]:
     if len(coefficients) == 2:
         return (Point.of(fmpq(-coefficients[0], coefficients[1])),)
-    with ctx.workprec(_BITS):
-        intervals = real_roots(fmpz_poly(list(coefficients)))
+    intervals = real_roots(fmpz_poly(list(coefficients)))
 
     def root(index: int) -> Scalar:
         if len(coefficients) == 3:
@@ -108,7 +105,7 @@ def rational_between(low: Point, high: Point) -> fmpq:
         return fmpq(floor(high.value) - 1 if high.is_finite else 0)
     if not high.is_finite:
         return fmpq(floor(low.value) + 1)
-    below, above, bits = low.interval, high.interval, _BITS
+    below, above, bits = low.interval, high.interval, ROOT_BITS
     while not (below.is_finite() and above.is_finite() and ends(below)[1] < ends(above)[0]):
         bits *= 2
         below, above = (ball(tree_of(x.value), bits) for x in (low, high))

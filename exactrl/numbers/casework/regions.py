@@ -2,96 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from random import Random
-from typing import Any
 
 import sympy
-from flint import fmpq
 
-from exactrl.errors import ExactRLError, Undecided
-from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, absorb, generator, quotient
-from exactrl.numbers.algebra.ranges import symbol_range
+from exactrl.errors import Undecided
+from exactrl.numbers.algebra.formula import Formula, Scalar, absorb, generator, quotient
 from exactrl.numbers.algebra.rings import Role
 from exactrl.numbers.casework.charts import chart_of
-from exactrl.numbers.casework.points import BOTTOM, TOP, Point, Span, Spans, common
-from exactrl.numbers.casework.solver import SECONDS, Solver
+from exactrl.numbers.casework.points import Span, Spans, common
+from exactrl.numbers.casework.samples import SAMPLES, Sample, Workshop
+from exactrl.numbers.casework.solver import SECONDS
 from exactrl.numbers.inputs.expressions import Values, replaced
 from exactrl.numbers.signs.comparisons import ANY_SIGN, ZERO, Comparison, Signs
-from exactrl.numbers.signs.deciding import possible_signs
 from exactrl.numbers.signs.observers import Observer, observed
 
-_SAMPLES = 24
-
-
-class Workshop:
-    """What the regions of one computation share."""
-
-    def __init__(self) -> None:
-        self._lines: dict[sympy.Symbol, Spans] = {}
-        self._samples: dict[sympy.Symbol, list[fmpq]] = {}
-
-    @cached_property
-    def solver(self) -> Solver:
-        return Solver()
-
-    def line(self, symbol: sympy.Symbol) -> Spans:
-        """Return the values that a symbol's own range and assumptions allow."""
-        if symbol not in self._lines:
-            spans: Spans = (Span.of(symbol_range(symbol)),)
-            if symbol.is_zero is False:
-                zero = Point.of(NOUGHT)
-                spans = tuple(common(spans, (Span.between(BOTTOM, zero), Span.between(zero, TOP))))
-            self._lines[symbol] = spans
-        return self._lines[symbol]
-
-    def sample(self, symbol: sympy.Symbol, number: int) -> fmpq:
-        if symbol not in self._samples:
-            random, span = Random(len(self._samples)), symbol_range(symbol)
-            low = span.inside - 4 if span.low is None else span.low
-            high = low + 8 if span.high is None else span.high
-            drawn = [
-                low + (high - low) * fmpq(random.randrange(1, 997), 997) for _ in range(_SAMPLES)
-            ]
-            whole = [fmpq(x.floor() or (1 if x > 0 else -1)) for x in drawn]
-            self._samples[symbol] = whole if symbol.is_integer else drawn
-        return self._samples[symbol][number]
-
-
-class Sample(dict[sympy.Symbol, Scalar]):
-    """A point of a region. A symbol that no condition has mentioned takes any allowed value."""
-
-    def __init__(self, workshop: Workshop, number: int, values: Values) -> None:
-        super().__init__(values)
-        self._workshop, self._number = workshop, number
-
-    def value(self, x: Scalar) -> Scalar | None:
-        """Return x at this point, or None if it has no value there."""
-        if not isinstance(x, Formula):
-            return x
-        if not x.ring.symbols <= self.keys():
-            for symbol in sorted(x.ring.symbols - self.keys(), key=str):
-                self[symbol] = self._workshop.sample(symbol, self._number)
-        point: list[Any] = [self.get(g) for g in x.ring.generators]
-        if all(type(coordinate) is fmpq for coordinate in point):
-            return x.numerator(*point) / below if (below := x.denominator(*point)) else None
-        try:
-            with observed(Observer()):
-                return replaced(x, self)
-        except ExactRLError:
-            return None
-
-    def signs(self, x: Scalar) -> Signs:
-        """Return the one sign of x at this point, or all three if that is not found."""
-        try:
-            return ANY_SIGN if (value := self.value(x)) is None else possible_signs(value)
-        except Undecided:
-            return ANY_SIGN
-
-    def meets(self, conditions: Iterable[Comparison]) -> bool:
-        return all(self.signs(c.difference) <= c.signs for c in conditions)
+# How many of a region's points are moved, before the solver is asked.
+_STARTS = 3
 
 
 @dataclass(frozen=True)
@@ -114,11 +43,12 @@ class Region:
         return self.lines.get(symbol) or self.workshop.line(symbol)
 
     @cached_property
-    def samples(self) -> tuple[Sample, ...]:
+    def samples(self) -> list[Sample]:
+        """Points of the region. Any that are found in its parts are added."""
         if self.found is not None:
-            return self.found
-        drawn = (Sample(self.workshop, number, {}) for number in range(_SAMPLES))
-        return tuple(x for x in drawn if x.meets(self.givens + self.conditions))
+            return list(self.found)
+        drawn = (Sample(self.workshop, number, {}) for number in range(SAMPLES))
+        return [x for x in drawn if x.meets(self.givens + self.conditions)]
 
     def signs(self, x: Formula) -> Signs:
         """Return a set that holds every sign of x here, and for one symbol no other."""
@@ -168,13 +98,19 @@ class Region:
         if len(symbols) > 1 or not linked.isdisjoint(symbols):
             linked |= symbols
             samples = tuple(x for x in self.samples if x.meets([comparison]))
-            if not samples and (samples := self._solved(self.givens + conditions, seconds)) is None:
-                return None
+            if not samples:
+                if (samples := self._sought(comparison, seconds)) is None:
+                    return None
+                self.samples.extend(samples)
         return Region(self.workshop, self.roles, self.givens, conditions, lines, linked, samples)
 
-    def _solved(
-        self, conditions: tuple[Comparison, ...], seconds: float
-    ) -> tuple[Sample, ...] | None:
+    def _sought(self, comparison: Comparison, seconds: float) -> tuple[Sample, ...] | None:
+        """Return None if the comparison holds nowhere here, else any rational point found."""
+        conditions = (*self.givens, *self.conditions, comparison)
+        for start in self.samples[:_STARTS]:
+            for sample in start.moved(comparison.difference):
+                if sample.meets(reversed(conditions)):
+                    return (sample,)
         solver = self.workshop.solver
         values = solver.example([solver.fact(c) for c in conditions], seconds)
         if values is None:

@@ -50,7 +50,8 @@ class Solver:
         self._variables: dict[sympy.Expr, Any] = {}
         self._translated: dict[Hashable, Any] = {}
         self._definitions: list[Any] = []
-        self._is_linear = True
+        self._is_linear, self._has_integers = True, False
+        self._nonlinear = z3.Tactic("qfnra-nlsat", self._context)
         self._degree = self._root_indices = 1
         self._incremental = z3.SimpleSolver(ctx=self._context)
 
@@ -104,7 +105,8 @@ class Solver:
         if g in self._variables:
             return self._variables[g]
         z3, name = self.z3, f"x{len(self._variables)}"
-        is_whole = g.is_Symbol and g.is_integer
+        is_whole = bool(g.is_Symbol and g.is_integer)
+        self._has_integers |= is_whole
         v = z3.ToReal(z3.Int(name, self._context)) if is_whole else z3.Real(name, self._context)
         self._variables[g] = v
         span = generator_range(g, {})
@@ -148,7 +150,10 @@ class Solver:
             solver.set("timeout", int(seconds * 1000))
             outcome = solver.check(facts)
         else:
-            solver = z3.Solver(ctx=self._context)  # Only a fresh solver uses the complete method.
+            # Only a fresh solver uses the complete method.
+            solver = (
+                z3.Solver(ctx=self._context) if self._has_integers else self._nonlinear.solver()
+            )
             solver.set("timeout", int(seconds * 1000))
             solver.add(*self._definitions, *facts)
             outcome = solver.check()

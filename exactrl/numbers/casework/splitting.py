@@ -23,7 +23,8 @@ from exactrl.errors import (
 from exactrl.numbers.algebra.extrema import precedes
 from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, absorb, denominator_of
 from exactrl.numbers.algebra.rings import Role
-from exactrl.numbers.casework.regions import Region, Sample
+from exactrl.numbers.casework.regions import Region
+from exactrl.numbers.casework.samples import Sample
 from exactrl.numbers.casework.solver import SECONDS, SECONDS_IF_OPTIONAL
 from exactrl.numbers.inputs.expressions import replaced
 from exactrl.numbers.signs.comparisons import ANY_SIGN, Comparison, Signs, settled

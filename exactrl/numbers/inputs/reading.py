@@ -57,6 +57,7 @@ class HoldsNumbers(Displayed):
     __slots__ = ()
     # An object that holds only what it was given is as valid at the open end of a range.
     _holds_only_input = False
+    _why_no_number = "is not a finite real number"
 
     def scalars(self) -> Iterator[Scalar]:
         raise NotImplementedError
@@ -175,7 +176,8 @@ class Reader:
             return fmpq(int(value))
         if type(value) is np.ndarray and value.ndim == 0:
             return self._convert(value[()])
-        raise NumberError(f"{quoted(value)} is not a finite real number")
+        kind = value if isinstance(value, HoldsNumbers) else HoldsNumbers
+        raise NumberError(f"{quoted(value)} {kind._why_no_number}")
 
     @cached_property
     def _known_symbols(self) -> dict[str, sympy.Symbol]:

@@ -6,7 +6,7 @@ from typing import Any
 import sympy
 
 from exactrl.errors import ExactRLError, NumberError
-from exactrl.numbers.algebra.formula import Formula, Scalar, show, with_roles
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, expression_of, show, with_roles
 from exactrl.numbers.algebra.ranges import Range, symbol_range
 from exactrl.numbers.algebra.rings import Role, require_distinct_names
 from exactrl.numbers.algebra.whole_parts import floor
@@ -15,8 +15,8 @@ from exactrl.numbers.inputs.probabilities import read_within
 from exactrl.numbers.inputs.reading import HoldsNumbers, Reader, symbols_in
 from exactrl.numbers.inputs.roles import roles_after
 from exactrl.numbers.outputs.display import quoted
-from exactrl.numbers.signs.comparisons import ZERO
-from exactrl.numbers.signs.deciding import is_constant, permitted
+from exactrl.numbers.signs.comparisons import NONZERO
+from exactrl.numbers.signs.deciding import certainly, is_constant
 
 _FORMS = "subs(symbol, value), subs({symbol: value}) or subs([(symbol, value)])"
 
@@ -72,9 +72,16 @@ def _read_value(symbol: sympy.Symbol, value: Any, read: Reader, with_ends: bool)
     if with_ends:
         span = Range(span.low, span.high, span.low is not None, span.high is not None)
     x = read_within(value, str(symbol), read, span)
-    if is_constant(x):
-        if symbol.is_integer and x != floor(x):
-            raise NumberError(f"{symbol} is an integer, and {show(x)} is not")
-        if symbol.is_zero is False and not with_ends and permitted(x, ZERO):
-            raise NumberError(f"{symbol} cannot be 0")
+    if symbol.is_integer and not _is_whole(x):
+        verdict = "is not" if is_constant(x) else "may not be; give its symbols integer=True"
+        raise NumberError(f"{symbol} is an integer, and {show(x)} {verdict}")
+    # Where the range leaves 0 out, `read_within` has seen to it.
+    is_nonzero = symbol.is_zero is False and not with_ends and NOUGHT in span
+    if is_nonzero and not (certainly(x, NONZERO) or expression_of(x).is_zero is False):
+        doubt = "" if is_constant(x) else f", and {show(x)} may be"
+        raise NumberError(f"{symbol} cannot be 0{doubt}")
     return x
+
+
+def _is_whole(x: Scalar) -> bool:
+    return x == floor(x) if is_constant(x) else bool(expression_of(x).is_integer)

@@ -9,6 +9,9 @@ import sympy
 from flint import arb, ctx, fmpq, fmpz_poly
 
 from exactrl.errors import Undecided
+from exactrl.numbers.memory import FORGETTERS
+
+ROOT_BITS = 96
 
 _CONSTANTS: dict[sympy.Expr, Callable[[], arb]] = {
     sympy.pi: arb.pi,
@@ -50,23 +53,28 @@ def _ball(x: sympy.Expr, bits: int, point: Mapping[sympy.Symbol, fmpq]) -> arb:
         return _CONSTANTS[x]()
     if isinstance(x, sympy.CRootOf):
         # SymPy numbers the real roots first, in increasing order.
-        roots = _roots_beside(x.poly, bits)
+        roots = real_roots(integer_polynomial(x.poly), bits)
         return roots[x.index] if x.index < len(roots) else arb.nan()
     raise Undecided(f"cannot bound the value of {type(x).__name__}")
 
 
-def real_roots(polynomial: fmpz_poly) -> list[arb]:
+def real_roots(polynomial: fmpz_poly, bits: int = ROOT_BITS) -> list[arb]:
     """Return disjoint intervals around the distinct real roots, in increasing order."""
-    roots: Any = polynomial.complex_roots()  # FLINT gives a real root an exact imaginary 0.
-    return sorted(root.real for root, _ in roots if root.imag.is_zero())
+    return _real_roots(tuple(map(int, polynomial.coeffs())), bits)
+
+
+@lru_cache(maxsize=4096)
+def _real_roots(coefficients: tuple[int, ...], bits: int) -> list[arb]:
+    with ctx.workprec(bits):
+        roots: Any = fmpz_poly(list(coefficients)).complex_roots()
+        # FLINT gives a real root an exact imaginary 0.
+        return sorted(root.real for root, _ in roots if root.imag.is_zero())
+
+
+FORGETTERS.append(_real_roots.cache_clear)
 
 
 @lru_cache(maxsize=1024)
-def _roots_beside(polynomial: sympy.PurePoly, bits: int) -> list[arb]:
-    with ctx.workprec(bits):
-        return real_roots(integer_polynomial(polynomial))
-
-
 def integer_polynomial(polynomial: sympy.PurePoly) -> fmpz_poly:
     _, integral = polynomial.clear_denoms()
     return fmpz_poly([int(c) for c in reversed(integral.all_coeffs())])

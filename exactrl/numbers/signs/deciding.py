@@ -38,8 +38,8 @@ def possible_signs(x: Operand, narrowed: Mapping[sympy.Symbol, Range] | None = N
         return POSITIVE if top > 0 else NEGATIVE if top else ZERO
     if narrowed is None:
         return x.signs
-    x = x.trimmed
-    if not x.symbols:
+    x = x if x.ring.only_symbols else x.trimmed
+    if is_constant(x):
         sign = constant_sign(x.ring.tree(x.numerator))
         return frozenset({sign * constant_sign(x.ring.tree(x.denominator))})
     # Generators are not independent: exp(2x) is the square of exp(x).
@@ -105,7 +105,9 @@ def vanishes(x: Operand) -> bool:
 
 
 def draws_in(x: Operand | float) -> Sequence[Drawn]:
-    return x.trimmed.ring.draws if isinstance(x, Quotient) and x.ring.draws else ()
+    if not isinstance(x, Quotient) or not x.ring.draws:
+        return ()
+    return [draw for draw in x.ring.draws if draw in x.symbols]
 
 
 def require_no_draw(x: Operand | float, what: str) -> None:

@@ -6,6 +6,7 @@ Every answer may list too many signs, and never lists too few.
 import math
 from collections.abc import Mapping, Sequence
 from itertools import compress, product
+from operator import gt
 
 import sympy
 from flint import arb, fmpq, fmpq_mpoly, fmpq_poly
@@ -18,22 +19,31 @@ from exactrl.numbers.algebra.ranges import (
     Range,
     symbol_range,
 )
-from exactrl.numbers.algebra.rings import Ring
+from exactrl.numbers.algebra.rings import Ring, ring_of
 from exactrl.numbers.signs.balls import ball, ends, real_roots
 from exactrl.numbers.signs.comparisons import ANY_SIGN, ZERO, Signs, product_signs
 
 _MOST_COEFFICIENTS = 20_000
+# Past both of these, factoring takes seconds, and leaves a factor too large to have a known sign.
+_MOST_TERMS, _MOST_VARIABLES = 100, 12
 
 
 def polynomial_signs(
     polynomial: fmpq_mpoly, ring: Ring, narrowed: Mapping[sympy.Symbol, Range]
 ) -> Signs:
     """Return the possible signs. `narrowed` replaces the ranges of some symbols."""
+    used = list(compress(ring.generators, polynomial.degrees()))
+    if not used or (polynomial.total_degree() == 1 and not ring.roots):
+        return _linear_signs(polynomial, [generator_range(g, narrowed) for g in used])
+    if len(polynomial) > _MOST_TERMS and len(used) > _MOST_VARIABLES:
+        common = polynomial.term_content().degrees()
+        if sum(map(gt, polynomial.degrees(), common)) > _MOST_VARIABLES:
+            return ANY_SIGN
+    narrow = ring_of(used)
+    polynomial, ring = ring.moved(polynomial, narrow), narrow
     ranges = [generator_range(g, narrowed) for g in ring.generators]
     if ring.roots:
         polynomial = _tie_roots(polynomial, ring, ranges, narrowed)
-    if polynomial.total_degree() == 1:
-        return _linear_signs(polynomial, ranges)
     content, factors = polynomial.factor()
     signs = frozenset({(content > 0) - (content < 0)})
     for factor, count in factors:
@@ -99,7 +109,7 @@ def _tie_roots(
 
 def _irreducible_signs(factor: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
     if factor.total_degree() == 1:
-        return _linear_signs(factor, ranges)
+        return _linear_signs(factor, list(compress(ranges, factor.degrees())))
     degrees = {place: int(degree) for place, degree in enumerate(factor.degrees()) if degree}
     if len(degrees) == 1:
         [place] = degrees
@@ -109,9 +119,9 @@ def _irreducible_signs(factor: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
     return _coefficient_signs(factor, degrees, ranges)
 
 
-def _linear_signs(line: fmpq_mpoly, ranges: Sequence[Range]) -> Signs:
-    """The values fill an interval, whose ends come from the ends of the ranges."""
-    spans, slopes = list(compress(ranges, line.degrees())), line.coeffs()
+def _linear_signs(line: fmpq_mpoly, spans: Sequence[Range]) -> Signs:
+    """The values fill an interval, whose ends come from those of its variables' spans."""
+    slopes = line.coeffs()
     # The terms are in the order of their variables, and any constant is last.
     constant = slopes.pop() if len(slopes) > len(spans) else fmpq(0)
     signs = ANY_SIGN
