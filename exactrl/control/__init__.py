@@ -3,6 +3,7 @@
 from exactrl.control.discounts import discount_regions
 from exactrl.control.duality import Certificate, LinearPrograms, linear_programs
 from exactrl.control.greedy_policies import greedy
+from exactrl.control.horizons import iterated_values
 from exactrl.control.occupancies import policy_from_occupancy
 from exactrl.control.programs import LinearProgram
 from exactrl.control.solutions import Optimal, optimal
@@ -14,6 +15,7 @@ __all__ = [
     "Optimal",
     "discount_regions",
     "greedy",
+    "iterated_values",
     "linear_programs",
     "optimal",
     "policy_from_occupancy",

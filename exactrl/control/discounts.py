@@ -15,14 +15,18 @@ from exactrl.control.problems import Problem, Ties
 from exactrl.control.solutions import Optimal, solution
 from exactrl.errors import ModelError
 from exactrl.mdp import MDP
+from exactrl.mdp.rules import Rule
 from exactrl.numbers import (
     NOUGHT,
     ONE,
     ZERO,
     Formula,
     Scalar,
+    brief,
     denominator_of,
     generator,
+    listed,
+    quoted,
     vanishes,
 )
 from exactrl.numbers.algebra.ranges import gamma
@@ -31,6 +35,7 @@ from exactrl.numbers.casework.points import Point, rational_between
 from exactrl.numbers.signs.balls import ends
 from exactrl.numbers.signs.polynomials import in_one_variable
 
+_DIGITS_SHOWN = 8
 _MOST_BISECTIONS = 6
 _WINDOW_GRID = 2**24
 
@@ -40,6 +45,26 @@ class Breakpoint(sympy.Interval):  # type: ignore[misc]
 
     def __new__(cls, start: Any, *_: Any) -> Any:
         return sympy.Basic.__new__(cls, start, start, sympy.false, sympy.false)
+
+
+class _Regions(list[tuple[sympy.Interval, Optimal]]):
+    """A list that prints within a screen: each interval, and the actions that are new there."""
+
+    def __repr__(self) -> str:
+        lines = listed(range(len(self)), self._line, "regions", separator="\n  ")
+        return f"<discount regions, and where the optimal actions change:\n  {lines}>"
+
+    def _line(self, place: int) -> str:
+        span, best = self[place]
+        before = self[place - 1][1].actions if place else Rule({})
+        changed = [x for x, tied in best.actions.items() if x not in before or before[x] != tied]
+        actions = listed(changed, lambda x: f"{quoted(x)}: {quoted(best.actions[x])}", "states", 3)
+        opening, closing = "(" if span.left_open else "[", ")" if span.right_open else "]"
+        return f"{opening}{_end_text(span.start)}, {_end_text(span.end)}{closing}: {{{actions}}}"
+
+
+def _end_text(end: sympy.Expr) -> str:
+    return brief(end) if end.is_Rational else f"≈{end.evalf(_DIGITS_SHOWN)}"
 
 
 class _Piece(NamedTuple):
@@ -82,7 +107,7 @@ def discount_regions(mdp: MDP) -> list[tuple[sympy.Interval, Optimal]]:
     def best(piece: _Piece, ties: Ties) -> Optimal:
         return solution(mdp, problem, piece.values, ties, problem.first_of(ties))
 
-    regions = []
+    regions = _Regions()
     first, (_, myopic) = pieces[0], best_of(problem, problem.rewards)
     if has_own_zero := myopic != first.ties:
         regions.append((Breakpoint(sympy.S.Zero), best(first, myopic)))

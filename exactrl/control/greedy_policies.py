@@ -2,12 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
+
+from flint import fmpq
 
 from exactrl.control.look_ahead import LookAhead
 from exactrl.control.problems import Extended, Problem
 from exactrl.control.solutions import named
 from exactrl.distributions import Law
+from exactrl.linear.rational.fractions import alike_and_long
 from exactrl.mdp import MDP
 from exactrl.mdp.estimates import estimate_entries
 from exactrl.mdp.rules import Rule
@@ -39,6 +43,10 @@ def greedy(mdp: MDP, values: Any) -> Rule:
     ]
     if float in map(type, numbers):
         problem = problem.pruned()
+    elif fractions := alike_and_long(numbers):
+        # A positive factor changes no choice, and whole numbers need no long gcds.
+        numbers, factor = list(map(fmpq, fractions[0])), fmpq(fractions[1])
+        problem = replace(problem, rewards=[reward * factor for reward in problem.rewards])
     q = numbers if by_action else LookAhead(problem, numbers, mdp.pairs)
     return named(mdp, [_first_best(pairs, q) for pairs in problem.options])
 

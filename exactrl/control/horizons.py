@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
-from itertools import islice
 
 import numpy as np
-from flint import fmpz
 
 from exactrl.control.integer_form import IntegerForm
 from exactrl.control.iteration import best_of
 from exactrl.control.problems import Problem, Ties
-from exactrl.linear.rational.horizons import over_power
-from exactrl.numbers import NOUGHT, Scalar
+from exactrl.linear.rational.horizons import Iterate
+from exactrl.mdp import MDP
+from exactrl.numbers import NOUGHT, Formula, Scalar
 
 # What gives the values, and a byte for each pair, set if it is optimal.
 Stage = tuple[Callable[[], Sequence[Scalar]], bytes]
@@ -24,11 +23,11 @@ def induct(problem: Problem, steps: int) -> tuple[Sequence[Scalar], Sequence[Sca
 
     Steps with the same optimal pairs share one object. There is at least one step.
     """
-    stages = _integer_stages(problem, steps) if problem.is_rational else _stages(problem)
+    zeros: list[Scalar] = [NOUGHT] * problem.size
     shared: dict[bytes, Ties] = {}
     ties = []
-    now: Callable[[], Sequence[Scalar]] = partial(list, [NOUGHT] * problem.size)
-    for values, tied in islice(stages, steps):
+    now: Callable[[], Sequence[Scalar]] = zeros.copy
+    for values, tied in _stages(problem, zeros, steps):
         later, now = now, values
         if tied not in shared:
             shared[tied] = list(map(bool, tied))
@@ -36,21 +35,32 @@ def induct(problem: Problem, steps: int) -> tuple[Sequence[Scalar], Sequence[Sca
     return now(), later(), ties[::-1]
 
 
-def _stages(problem: Problem) -> Iterator[Stage]:
-    values: list[Scalar] = [NOUGHT] * problem.size
-    while True:
+def iterated_values(mdp: MDP, start: Sequence[Scalar], steps: int) -> Sequence[Scalar]:
+    """Return the values after one or more steps of value iteration.
+
+    Examples:
+        >>> mdp = MDP({"x": {"stay": [(1, "x", 1)], "sell": [(1, None, 3)]}}, gamma="1/2")
+        >>> list(iterated_values(mdp, [NOUGHT + 10], 2))
+        [4]
+    """
+    [(values, _)] = deque(_stages(Problem.of(mdp), start, steps), maxlen=1)
+    return values()
+
+
+def _stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[Stage]:
+    if problem.is_rational and Formula not in map(type, values):
+        yield from _integer_stages(IntegerForm(problem), Iterate.of(values), steps)
+        return
+    for _ in range(steps):
         q = [problem.backed_up(k, values) for k in range(len(problem.rows))]
         values, ties = best_of(problem, q)
         yield values.copy, bytes(ties)
 
 
-def _integer_stages(problem: Problem, steps: int) -> Iterator[Stage]:
-    """Hold the values over one denominator, so that no gcd runs."""
-    form = IntegerForm(problem)
+def _integer_stages(form: IntegerForm, x: Iterate, steps: int) -> Iterator[Stage]:
     multiple = form.share_multiple(steps)
-    numerators, denominator = np.full(problem.size, fmpz(0), object), fmpz(1)
-    while True:
-        q = form.applied(numerators, denominator)
-        numerators, denominator = np.maximum.reduceat(q, form.firsts), denominator * multiple
-        values = partial(over_power, numerators, denominator, multiple)
-        yield values, (q == numerators[form.owners]).tobytes()
+    base = x.base.lcm(multiple)
+    for _ in range(steps):
+        q = form.applied(x.numerators, x.denominator)
+        x = Iterate(np.maximum.reduceat(q, form.firsts), x.denominator * multiple, base)
+        yield x.values, (q == x.numerators[form.owners]).tobytes()

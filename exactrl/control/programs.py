@@ -21,9 +21,9 @@ from exactrl.numbers import (
     listed,
     publish,
     show,
-    total,
     vanishes,
 )
+from exactrl.numbers.deferred import sum_of_products
 
 Terms = Mapping[int, Scalar]  # The coefficients of some of the variables, by their places.
 
@@ -128,4 +128,4 @@ class LinearProgram(HoldsNumbers):
 
 
 def _sum(terms: Terms, point: Sequence[Scalar]) -> Scalar:
-    return total([coefficient * point[place] for place, coefficient in terms.items()])
+    return sum_of_products([(coefficient, point[place]) for place, coefficient in terms.items()])

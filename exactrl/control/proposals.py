@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from exactrl.control.integer_form import IntegerForm
 from exactrl.control.problems import Plan
+from exactrl.linear.rational.floats import Factors, Floats
 
-Floats = NDArray[np.float64]
 Pairs = NDArray[np.intp]
 
 _BITS_A_ROUND = 64
+# Floats have failed if a round shrinks the error by less than this.
 _LEAST_GAIN_BITS = 4
+# A round is quiet if it leaves the plan as it was.
 _MOST_ROUNDS, _MOST_QUIET_ROUNDS = 256, 12
+_WORD_BITS = 60
 _MOST_EVALUATIONS = 200
 _SWEEPS = 8
 # A pair that is this many bits worse than the residual is out of the running, by however much.
@@ -53,8 +55,8 @@ def proposals(form: IntegerForm, plan: Plan) -> Iterator[Plan]:
         elif quiet == _MOST_QUIET_ROUNDS:
             return
         exponent = math.frexp(np.abs(correction).max())[1]
-        digits = np.ldexp(correction, 60 - exponent).astype(np.int64).astype(object)
-        shift = length + exponent - 60
+        digits = np.ldexp(correction, _WORD_BITS - exponent).astype(np.int64).astype(object)
+        shift = length + exponent - _WORD_BITS
         values += digits << shift if shift > 0 else digits >> -shift
     if current.tolist() != offered:
         yield current.tolist()
@@ -69,7 +71,7 @@ class _FloatProblem:
         self._starts, self._owners = form.firsts, form.owners
         self._steps = csr_array((entries, form.columns, form.starts), (len(form.owners), size))
         self._equations = eye_array(size, format="csr")[form.owners] - self._steps
-        self._factored: tuple[bytes, Any] = (b"", None)
+        self._factored: tuple[bytes, Factors | None] = (b"", None)
 
     @np.errstate(all="ignore")
     def solved(self, rewards: Floats, plan: Pairs) -> tuple[Pairs, Floats] | None:
@@ -87,16 +89,10 @@ class _FloatProblem:
             plan = better
 
     def _values(self, rewards: Floats, plan: Pairs) -> Floats:
-        from scipy.sparse.linalg import splu
-
         if self._factored[0] != plan.tobytes():
-            try:
-                # The rows are read as columns, so these are the factors of the transpose.
-                self._factored = plan.tobytes(), splu(self._equations[plan].T)
-            except RuntimeError:
-                return np.full(len(plan), np.nan)
-        values: Floats = self._factored[1].solve(rewards[plan], "T")
-        return values
+            self._factored = plan.tobytes(), Factors.of(self._equations[plan])
+        factors = self._factored[1]
+        return factors.solve(rewards[plan]) if factors else np.full(len(plan), np.nan)
 
     def _swept(self, rewards: Floats, plan: Pairs, values: Floats, sweeps: int) -> Pairs:
         """Run value iteration. A state moves only for a clear gain, so no idle loop is closed."""

@@ -5,6 +5,7 @@ from exactrl.linear.systems import is_rational, solve
 from exactrl.linear.vectors import (
     Matrix,
     Vector,
+    apply_in_turn,
     apply_once,
     apply_row,
     repeat_update,
@@ -14,6 +15,7 @@ from exactrl.linear.vectors import (
 __all__ = [
     "Matrix",
     "Vector",
+    "apply_in_turn",
     "apply_once",
     "apply_row",
     "components",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,11 +10,15 @@ from typing import Any
 from flint import fmpq
 
 from exactrl.linear.rational.fractions import alike_and_long
-from exactrl.linear.rational.horizons import apply_rational, iterate_rational
+from exactrl.linear.rational.horizons import Iterate, apply_rational, iterate_rational
 from exactrl.linear.systems import is_rational, solve
-from exactrl.numbers import NOUGHT, ONE, Scalar, reciprocal
+from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, reciprocal
 from exactrl.numbers.deferred import Deferred, as_held, in_lowest_terms, sum_of_products
 
+# Rows, scale, constants, and how many times they are applied.
+Stage = tuple[Any, Any, Any, int]
+
+# Up to this many steps, fractions are too short for their gcds to matter.
 _FEW_STEPS = 4
 
 
@@ -100,12 +104,25 @@ def repeat_update(update: Callable[[Any], Any], times: int) -> Vector:
     """Apply such an update to zero, so many times."""
     image = update(_Unknown())
     rows, constants = image.matrix.rows, image.shift.entries
-    if times > _FEW_STEPS and is_rational(rows, image.scale, constants):
-        return Vector(iterate_rational(rows, image.scale, constants, times))
     x = Vector([NOUGHT] * len(rows))
+    if times > _FEW_STEPS:
+        return Vector(apply_in_turn([(rows, image.scale, constants, times)], x.entries))
     for _ in range(times):
         x = update(x)
     return x
+
+
+def apply_in_turn(stages: Iterable[Stage], start: Sequence[Scalar]) -> Sequence[Scalar]:
+    """Apply x -> constants + scale * rows x for each stage, as many times as it says."""
+    x = start if Formula in map(type, as_held(start)) else Iterate.of(start)
+    for rows, scale, constants, times in stages:
+        if isinstance(x, Iterate) and is_rational(rows, scale, constants):
+            x = iterate_rational(x, rows, scale, constants, times)
+            continue
+        x = x.values() if isinstance(x, Iterate) else x
+        for _ in range(times):
+            x = apply_once(rows, scale, constants, x)
+    return x.values() if isinstance(x, Iterate) else x
 
 
 def apply_once(rows: Any, scale: Any, constants: Any, x: Sequence[Scalar]) -> Sequence[Scalar]:

@@ -7,9 +7,10 @@ but only where the answer matters.
 from collections import deque
 from collections.abc import Iterable, Mapping, Sequence
 
-from exactrl.linear import components
+from exactrl.linear import components, is_rational
 from exactrl.numbers import (
     NONNEGATIVE,
+    ONE,
     POSITIVE,
     Formula,
     Scalar,
@@ -37,25 +38,30 @@ def endless_classes(rows: Rows) -> list[list[int]]:
     graph = [{**row, end: 1 - total(list(row.values()))} for row in rows] + [{}]
     graph = [{y: p for y, p in row.items() if not vanishes(p)} for row in graph]
     while True:
-        closed = [members for members in components(graph) if _is_closed(graph, set(members))]
-        recurrent = [x for members in closed for x in members]
-        leading = reaching(graph, recurrent)
-        # Each of these transitions is compared with zero, or was on the way here.
-        doubtful = [*recurrent, *(x for x in range(end) if x not in leading)]
-        idle = [
-            (x, y)
-            for x in doubtful
-            for y, p in graph[x].items()
-            if y in leading and isinstance(p, Formula) and not p
-        ]
-        if not idle:
+        closed = [members for members in components(graph) if _is_closed(graph, members)]
+        if not (idle := _idle(graph, [x for members in closed for x in members])):
             return [members for members in closed if members != [end]]
         for x, y in idle:
             del graph[x][y]
 
 
-def _is_closed(graph: Rows, members: set[int]) -> bool:
-    return all(graph[x].keys() <= members for x in members)
+def _idle(graph: Rows, recurrent: list[int]) -> list[tuple[int, int]]:
+    """Return the transitions that matter to the classes, and whose probability is now zero."""
+    if is_rational(graph, ONE, ()):
+        return []
+    leading = reaching(graph, recurrent)
+    # Each of these transitions is compared with zero, or was on the way here.
+    doubtful = [*recurrent, *(x for x in range(len(graph)) if x not in leading)]
+    return [
+        (x, y)
+        for x in doubtful
+        for y, p in graph[x].items()
+        if y in leading and isinstance(p, Formula) and not p
+    ]
+
+
+def _is_closed(graph: Rows, members: list[int]) -> bool:
+    return all(map(set(members).issuperset, map(graph.__getitem__, members)))
 
 
 def reaching(rows: Rows, targets: Iterable[int]) -> set[int]:

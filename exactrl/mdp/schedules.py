@@ -1,14 +1,17 @@
 """What a policy that depends on the step earns and visits."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 
 from exactrl.errors import ModelError
-from exactrl.linear import Vector
-from exactrl.mdp.chain import Chain, read_horizon
+from exactrl.linear import Matrix, apply_in_turn
+from exactrl.linear.vectors import Stage
+from exactrl.mdp.chain import read_horizon
+from exactrl.mdp.columns import Row
 from exactrl.mdp.model import MDP
 from exactrl.mdp.policies import Weights, read_policy
 from exactrl.mdp.rules import Rule, Schedule
-from exactrl.numbers import NOUGHT, NumberLike, Scalar
+from exactrl.numbers import NOUGHT, ONE, NumberLike, Scalar
 
 
 def rules_within(schedule: Schedule, horizon: NumberLike) -> Sequence[Rule]:
@@ -19,29 +22,40 @@ def rules_within(schedule: Schedule, horizon: NumberLike) -> Sequence[Rule]:
     return schedule.steps[:steps]
 
 
-def _stages(mdp: MDP, rules: Sequence[Rule], paid: bool) -> Iterator[tuple[list[Weights], Chain]]:
-    previous = None
-    for rule in rules:
-        if rule is not previous:
-            previous, weights = rule, read_policy(mdp, rule)
-            chain = Chain.under(mdp, weights, paid=paid)
-        yield weights, chain
+def _runs(mdp: MDP, rules: Sequence[Rule]) -> Iterator[tuple[list[Weights], int]]:
+    """Yield the weights of each run of equal rules, and its length."""
+    for rule, run in groupby(rules):
+        yield read_policy(mdp, rule), len(list(run))
 
 
 def values_along(mdp: MDP, rules: Sequence[Rule]) -> Sequence[Scalar]:
-    values = Vector([NOUGHT] * len(mdp.states))
-    for _, chain in _stages(mdp, rules[::-1], paid=True):
-        values = chain.r + chain.gamma * (chain.P @ values)
-    return values.entries
+    def stages() -> Iterator[Stage]:
+        for weights, times in _runs(mdp, rules[::-1]):
+            rows, rewards = mdp.steps_under(weights, paid=True)
+            yield rows, mdp.discount, rewards, times
+
+    return apply_in_turn(stages(), [NOUGHT] * len(mdp.states))
 
 
-def occupancy_along(mdp: MDP, rules: Sequence[Rule]) -> list[list[Scalar]]:
-    """Return the discounted count of each action, state by state."""
-    counts: list[list[Scalar]] = [[NOUGHT] * len(choices) for choices in mdp.choices]
-    now = Vector(mdp.start_weights)
-    for weights, chain in _stages(mdp, rules, paid=False):
-        for row, taken, mass in zip(counts, weights, now.entries, strict=True):
-            for action, weight in taken:
-                row[action] += mass * weight
-        now = chain.gamma * (now @ chain.P)
-    return counts
+def counts_along(mdp: MDP, rules: Sequence[Rule], by_action: bool = False) -> Sequence[Scalar]:
+    """Return the discounted count of each state, or of each pair.
+
+    A step maps the discounted law of the state, followed by the counts so far, to the next such.
+    """
+    size, first_pairs = len(mdp.states), mdp.columns.names.first_pairs
+    zeros = [NOUGHT] * (first_pairs[-1] if by_action else size)
+
+    def stages() -> Iterator[Stage]:
+        for weights, times in _runs(mdp, rules):
+            arrivals = Matrix(mdp.steps_under(weights, paid=False)[0]).transposed.rows
+            laws = [{x: mdp.discount * p for x, p in row.items()} for row in arrivals]
+            counts: list[Row] = [{size + k: ONE} for k in range(len(zeros))]
+            for x, taken in enumerate(weights):
+                if by_action:
+                    for action, weight in taken:
+                        counts[first_pairs[x] + action][x] = weight
+                else:
+                    counts[x][x] = ONE
+            yield laws + counts, ONE, [NOUGHT] * size + zeros, times
+
+    return apply_in_turn(stages(), [*mdp.start_weights, *zeros])[size:]

@@ -11,7 +11,7 @@ from exactrl.mdp.equations import visit_counts, visit_shares
 from exactrl.mdp.model import MDP, require_mdp
 from exactrl.mdp.policies import PolicyLike, Weights, read_policy
 from exactrl.mdp.rules import varies
-from exactrl.mdp.schedules import occupancy_along, rules_within
+from exactrl.mdp.schedules import counts_along, rules_within
 from exactrl.numbers import NOUGHT, NumberLike, Scalar, Table, by_cases, quoted, total
 from exactrl.numbers.deferred import Deferred, as_held, times
 
@@ -31,7 +31,7 @@ def visitations(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None)
     """
     require_mdp(mdp)
     if varies(policy):
-        return mdp.by_state(list(map(total, occupancy_along(mdp, rules_within(policy, horizon)))))
+        return mdp.by_state(counts_along(mdp, rules_within(policy, horizon)))
     return mdp.by_state(_counts(Chain.under(mdp, read_policy(mdp, policy), horizon, paid=False)))
 
 
@@ -48,7 +48,7 @@ def on_policy_distribution(
     """
     require_mdp(mdp)
     if varies(policy) and (rules := rules_within(policy, horizon)):
-        counts = list(map(total, occupancy_along(mdp, rules)))
+        counts = counts_along(mdp, rules)
         return mdp.by_state((Vector(counts) / total(counts)).entries)
     return mdp.by_state(_shares(mdp, read_policy(mdp, policy), horizon))
 
@@ -79,8 +79,7 @@ def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -
     """
     require_mdp(mdp)
     if varies(policy):
-        rows = occupancy_along(mdp, rules_within(policy, horizon))
-        return mdp.by_action([count for row in rows for count in row])
+        return mdp.by_action(counts_along(mdp, rules_within(policy, horizon), by_action=True))
     return mdp.by_action(_action_counts(mdp, read_policy(mdp, policy), horizon))
 
 

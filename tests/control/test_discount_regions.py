@@ -154,3 +154,15 @@ def test_a_breakpoint_serves_as_a_sympy_interval():
 def test_other_symbols_are_refused():
     with refused("prize", "numbers"):
         discount_regions(streams(a=[1], b=["prize"]))
+
+
+def test_the_regions_are_a_list_that_prints_within_a_screen():
+    """State k sells for k + 2, or keeps earning 1, so each has a breakpoint of its own."""
+    table = {k: {"keep": [(1, k, 1)], "sell": [(1, None, k + 2)]} for k in range(30)}
+    regions = discount_regions(rl.MDP(table, 0))
+
+    assert isinstance(regions, list)
+    assert len(regions) == 61
+    assert pickle.loads(pickle.dumps(regions)) == list(regions)
+    assert len(repr(regions)) < 600
+    assert "(30/31, 1): {29: ('keep',)}" in repr(regions)

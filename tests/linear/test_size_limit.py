@@ -14,3 +14,16 @@ def test_the_limit_counts_one_component_and_not_the_whole_chain(gamma):
         assert rl.value(path)[0] == 1 / (1 - path.gamma)
         with pytest.raises(rl.LimitExceeded, match="20 equations"):
             rl.value(cycle)
+
+
+@pytest.mark.parametrize("gamma", ["99/100", "1 - 10^-30"])
+def test_a_solution_with_too_many_digits_is_refused(gamma):
+    walk = rl.examples.random_walk(1000, gamma)
+    with rl.limits(total_digits=10**6), pytest.raises(rl.LimitExceeded, match="total_digits"):
+        rl.value(walk)
+
+
+def test_a_short_solution_is_found_however_long_the_determinant():
+    ring = {x: [("1/3", (x + 1) % 1000, 1), ("2/3", (x - 1) % 1000, 1)] for x in range(1000)}
+    with rl.limits(total_digits=10**6):
+        assert set(rl.value(rl.MDP(ring, "99/100")).values()) == {100}

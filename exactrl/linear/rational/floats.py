@@ -3,9 +3,10 @@
 SciPy takes longer to import than most systems take to solve, so that waits until it is needed.
 """
 
-import math
+from __future__ import annotations
+
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,43 +20,42 @@ Floats = NDArray[np.float64]
 _SHIFT = 2.0**-30
 
 
-class Factors(NamedTuple):
-    """SuperLU's factors of the transpose of M, after the rows of M are scaled to norm 1.
+class Factors:
+    """The LU factors of a matrix of floats in SciPy's row format."""
 
-    SuperLU solves with transposed factors a third faster.
-    """
+    def __init__(self, of_transpose: Any) -> None:
+        # SuperLU solves with the factors of the transpose a third faster.
+        self._of_transpose = of_transpose
 
-    of_transpose: Any
-    determinant_bits: int  # About the length of det M.
+    @staticmethod
+    def of(matrix: Any) -> Factors | None:
+        """Return the factors, unless the matrix is singular in floats."""
+        from scipy.sparse.linalg import splu
 
-    def solve(self, right: Floats) -> Floats:
-        solution: Floats = self.of_transpose.solve(right, "T")
+        # Pivots on the diagonal are stable for a Markov chain. With this order they keep the
+        # factors sparse even if one state leads to all, or all to one.
+        settings: Any = {"diag_pivot_thresh": 0.01, "relax": 1, "options": {"SymmetricMode": True}}
+        try:
+            return Factors(splu(matrix.T, "MMD_AT_PLUS_A", **settings))
+        except RuntimeError:
+            return None
+
+    def solve(self, right: Floats, transposed: bool = False) -> Floats:
+        solution: Floats = self._of_transpose.solve(right, "N" if transposed else "T")
         return solution
+
+    def determinant_bits(self) -> float:
+        return float(np.log2(np.abs(self._of_transpose.U.diagonal())).sum())
 
 
 def factored(matrix: IntegerMatrix, shift: float = 0) -> Factors | None:
-    """Factor the scaled M plus shift * I, unless that is singular in floats."""
-    from scipy.sparse import csc_array
-    from scipy.sparse.linalg import splu
+    """Return the factors of M with its rows scaled to norm 1, plus shift * I."""
+    from scipy.sparse import csr_array
 
     entries = (matrix.flat_entries / matrix.norms.repeat(np.diff(matrix.starts))).astype(float)
     entries[matrix.starts[:-1]] += shift
-    # SciPy sorts the indices in place.
-    arrays = (entries, matrix.flat_columns.copy(), matrix.starts)
-    try:
-        # Pivots on the diagonal keep the factors sparse, and are stable for a Markov chain.
-        factors = splu(
-            csc_array(arrays, (matrix.size, matrix.size)),
-            permc_spec="MMD_AT_PLUS_A",
-            diag_pivot_thresh=0.01,
-            relax=1,
-            options={"SymmetricMode": True},
-        )
-    except RuntimeError:
-        return None
-    # Rows of norm 1 have a determinant of at most 1, whatever the floats say.
-    shortfall = min(0, np.log2(np.abs(factors.U.diagonal())).sum())
-    return Factors(factors, math.ceil(max(0, sum(map(math.log2, matrix.norms)) + shortfall)))
+    arrays = (entries, matrix.flat_columns.copy(), matrix.starts)  # SciPy sorts these in place.
+    return Factors.of(csr_array(arrays, (matrix.size, matrix.size)))
 
 
 @np.errstate(all="ignore")
@@ -64,7 +64,7 @@ def most_recurrent(matrix: IntegerMatrix) -> int:
     if (factors := factored(matrix, _SHIFT)) is None:
         return 0
     ones = np.ones(matrix.size)
-    return int(np.abs(factors.solve(ones) * factors.of_transpose.solve(ones)).argmax())
+    return int(np.abs(factors.solve(ones) * factors.solve(ones, transposed=True)).argmax())
 
 
 def wrapped_product(matrix: IntegerMatrix) -> Callable[[Digits], Any]:

@@ -1,6 +1,7 @@
 """Fractions over one denominator."""
 
 from collections.abc import Iterable, Sequence
+from functools import reduce
 from typing import Any
 
 from flint import fmpq, fmpz
@@ -22,6 +23,12 @@ def common_multiple(numbers: Iterable[int | fmpz], most_bits: int) -> fmpz | Non
     return common
 
 
+def over_least_denominator(values: Sequence[Any]) -> Fractions:
+    held = as_held(values)
+    common = reduce(fmpz.lcm, [x.q for x in held])
+    return [x.p * (common // x.q) for x in held], common
+
+
 def alike_and_long(values: Sequence[Any]) -> Fractions | None:
     """Return the values over one denominator, if it is long and most of them need most of it."""
     held = as_held(values)
@@ -30,5 +37,5 @@ def alike_and_long(values: Sequence[Any]) -> Fractions | None:
     usual = sorted(x.q.bit_length() for x in held)[len(held) // 4]
     if usual <= SHORT_BITS:
         return None
-    common = common_multiple((x.q for x in held), usual + usual // 4)
-    return None if common is None else ([x.p * (common // x.q) for x in held], common)
+    are_alike = common_multiple((x.q for x in held), usual + usual // 4)
+    return over_least_denominator(held) if are_alike else None

@@ -1,13 +1,16 @@
 """Applying x -> b + s A x to rational numbers, once or many times."""
 
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
 
-from exactrl.linear.rational.fractions import Fractions
-from exactrl.linear.rational.integer_rows import IntegerRows, Rows
+from exactrl.linear.rational.fractions import Fractions, over_least_denominator
+from exactrl.linear.rational.integer_rows import IntegerRows, Integers, Rows
 from exactrl.numbers.deferred import Deferred, in_lowest_terms, reduced
 
 # Squaring multiplies long integers by long ones, which costs about this many short products.
@@ -22,23 +25,35 @@ def apply_rational(rows: Rows, scale: fmpq, constants: Sequence[fmpq], x: Fracti
     return Deferred([reduced(p, q * m, m) for (p, q), m in zip(sums, multiples, strict=True)])
 
 
-def iterate_rational(rows: Rows, scale: fmpq, constants: Sequence[fmpq], times: int) -> Deferred:
-    """Return the iterate from zero. It is held over one denominator, so that no gcd runs."""
+class Iterate(NamedTuple):
+    """Numerators over one denominator, so that a step runs no gcd. Its primes divide `base`."""
+
+    numerators: Integers
+    denominator: fmpz
+    base: fmpz
+
+    @staticmethod
+    def of(values: Sequence[Any]) -> Iterate:
+        numerators, common = over_least_denominator(values)
+        return Iterate(np.array(numerators, object), common, common)
+
+    def values(self) -> Deferred:
+        return Deferred([reduced(n, self.denominator, self.base) for n in self.numerators])
+
+
+def iterate_rational(
+    x: Iterate, rows: Rows, scale: fmpq, constants: Sequence[fmpq], times: int
+) -> Iterate:
     size, form = len(rows), IntegerRows(rows, scale, constants)
-    multiple = form.share_multiple(times)
+    multiple, (numerators, denominator, base) = form.share_multiple(times), x
     if _COST_OF_SQUARING * size**3 < times * (len(form.entries) + size):
-        *numerators, denominator = (_affine(form, multiple) ** times).transpose().tolist()[size]
+        start = fmpz_mat(size + 1, 1, [*numerators, denominator])
+        *found, denominator = (_affine(form, multiple) ** times * start).entries()
+        numerators = np.array(found, object)
     else:
-        vector, denominator = np.full(size, fmpz(0), object), fmpz(1)
         for _ in range(times):
-            vector, denominator = form.applied(vector, denominator), denominator * multiple
-        numerators = vector.tolist()
-    return over_power(numerators, denominator, multiple)
-
-
-def over_power(numerators: Iterable[fmpz], power: fmpz, base: fmpz) -> Deferred:
-    """Return each numerator/power in lowest terms, where that is a power of a short base."""
-    return Deferred([reduced(n, power, base) for n in numerators])
+            numerators, denominator = form.applied(numerators, denominator), denominator * multiple
+    return Iterate(numerators, denominator, base.lcm(multiple))
 
 
 def _affine(form: IntegerRows, multiple: fmpz) -> fmpz_mat:

@@ -1,16 +1,16 @@
 """The matrix I - s A with its rows scaled to integers, and the exact checks on it."""
 
+import math
 from collections.abc import Sequence
-from functools import reduce
 from itertools import pairwise
 from operator import mul
 from typing import Any
 
 import numpy as np
-from flint import fmpq, fmpz, nmod_mat
+from flint import fmpq, nmod_mat
 from numpy.typing import NDArray
 
-from exactrl.linear.rational.fractions import Fractions
+from exactrl.linear.rational.fractions import Fractions, over_least_denominator
 from exactrl.linear.rational.integer_rows import IntegerRows, Rows
 from exactrl.numbers import NOUGHT
 from exactrl.size_limits import require_within
@@ -46,9 +46,11 @@ class IntegerMatrix:
 
     def right_side(self, side: Sequence[fmpq]) -> Fractions:
         """Return diag(multiples) b, for the right side b of the equations as they were given."""
-        scaled = list(map(mul, side, self.multiples))
-        common = reduce(fmpz.lcm, [x.q for x in scaled])
-        return [x.p * (common // x.q) for x in scaled], common
+        return over_least_denominator(list(map(mul, side, self.multiples)))
+
+    def most_determinant_bits(self) -> float:
+        """The product of the rows' norms bounds the determinant."""
+        return sum(map(math.log2, self.norms))
 
     def row_times(self, i: int, x: Sequence[Any]) -> Any:
         return sum(map(mul, map(x.__getitem__, self.columns[i]), self.entries[i]))

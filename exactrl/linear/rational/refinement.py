@@ -16,7 +16,7 @@ from exactrl.linear.rational.digits import DIGIT_BITS, Digits, Expansions, assem
 from exactrl.linear.rational.floats import Factors, factored, wrapped_product
 from exactrl.linear.rational.fractions import Fractions
 from exactrl.linear.rational.matrix import IntegerMatrix
-from exactrl.linear.rational.peeling import Peeling
+from exactrl.linear.rational.peeling import Peeling, require_room
 from exactrl.linear.rational.reconstruction import likely_denominator, over_one_denominator
 
 _FEWEST_BITS_A_STEP = 8
@@ -25,6 +25,8 @@ _LARGEST_CORRECTION = 2.0 ** (DIGIT_BITS - _FEWEST_BITS_A_STEP)
 _UNSETTLED_BITS = 96
 # Bits found beyond those that the denominator calls for. Half of them are relied on.
 _SPARE_BITS = 320
+# A solution may be far shorter than the determinant, so this much is tried before it is refused.
+_MOST_BITS_TRIED = 2000
 
 
 @np.errstate(all="ignore")
@@ -66,7 +68,9 @@ def _candidates(peeling: Peeling, factors: Factors, right: Expansions) -> Iterat
     only, a random combination of the unknowns. The numerators then take half as many.
     """
     matrix, seeds = peeling.matrix, np.array(peeling.seeds)
-    longest = factors.determinant_bits + _SPARE_BITS
+    # Rows of norm 1 have a determinant of at most 1, whatever the floats say.
+    length = matrix.most_determinant_bits() + min(0, factors.determinant_bits())
+    longest = math.ceil(max(0, length)) + _SPARE_BITS
     goals = [2 * longest >> k for k in range((longest // _SPARE_BITS).bit_length())]
     weights = np.random.default_rng(0).integers(1, 2**12, matrix.size)
     steps: list[tuple[int, Digits]] = []
@@ -90,6 +94,8 @@ def _candidates(peeling: Peeling, factors: Factors, right: Expansions) -> Iterat
             if guess is not None:
                 yield guess
         goals.pop()
+        if precision > _MOST_BITS_TRIED:
+            require_room(matrix.size, longest)
         if not goals:
             return
 
