@@ -9,13 +9,14 @@ from numpy.typing import NDArray
 
 from exactrl.errors import ModelError
 from exactrl.mdp import MDP
-from exactrl.numbers import NumberLike, quoted
+from exactrl.numbers import NumberLike, quoted, without_collection
 
 Indices = NDArray[np.intp]
 # The rewards of one action, given the states and the next states of its transitions.
 Rewards = Callable[[Indices, Indices], Any]
 
 
+@without_collection()
 def from_arrays(P: Any, R: Any, gamma: NumberLike, start: Any = None) -> MDP:
     """Return the MDP in which action a leads from s to t with probability P[a][s, t].
 
@@ -50,8 +51,13 @@ def from_arrays(P: Any, R: Any, gamma: NumberLike, start: Any = None) -> MDP:
 
 
 def _entries(column: NDArray[Any]) -> Sequence[Any]:
+    """Equal entries become one object, which the MDP then reads once."""
+    if column.dtype == object:
+        return list(column)
+    values, places = np.unique(column, return_inverse=True)
     # A narrow float is read at its own precision, which a Python float would hide.
-    return list(column) if column.dtype in (np.float16, np.float32) else column.tolist()
+    distinct = list(values) if column.dtype in (np.float16, np.float32) else values.tolist()
+    return list(map(distinct.__getitem__, places.tolist()))
 
 
 def _is_sparse(given: Any) -> bool:

@@ -73,6 +73,7 @@ def _contents(file: Path, request: Request, gamma: NumberLike) -> Contents:
         return read_document(document)
 
 
+@without_collection()
 def save(mdp: MDP, path: str | os.PathLike[str]) -> None:
     """Write an MDP to a .toml, .json or .drn file. A failure leaves any old file as it was.
 
@@ -88,7 +89,7 @@ def save(mdp: MDP, path: str | os.PathLike[str]) -> None:
             text, losses = (toml_text if ending == ".toml" else json_text)(document_of(mdp)), []
     if losses:
         message = f"{file} loses part of the model: {'; '.join(losses)}. TOML and JSON keep it all."
-        warnings.warn(message, LossWarning, stacklevel=2)
+        warnings.warn(message, LossWarning, stacklevel=3)
     write_text(file, text)
 
 

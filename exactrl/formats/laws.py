@@ -1,5 +1,6 @@
 """Distributions to and from `sympy.stats`, and to NumPy."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -21,7 +22,7 @@ from exactrl.distributions import (
 from exactrl.distributions.finite import masses, require_distribution
 from exactrl.distributions.infinite import terms_of
 from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, Ramp
-from exactrl.errors import ModelError, NoClosedForm, NumberError
+from exactrl.errors import LimitExceeded, ModelError, NoClosedForm, NumberError
 from exactrl.numbers import (
     Formula,
     Scalar,
@@ -32,8 +33,8 @@ from exactrl.numbers import (
     read_number,
     show,
 )
-from exactrl.size_limits import require_within
 
+_MOST_COMBINATIONS = 100_000
 _FAMILIES: dict[str, Callable[..., Law]] = {
     "NormalDistribution": Normal,
     "UniformDistribution": Uniform,
@@ -96,7 +97,8 @@ def from_sympy_stats(variable: sympy.Expr) -> Any:
         {x: expression_of(read_number(x)) for x in variable.atoms(sympy.Float)}
     )
     symbols = sorted(set(random_symbols(rest)), key=str)
-    if len({x.symbol for x in symbols}) < len(symbols):
+    names = [name for space in {x.pspace for x in symbols} for name in _names(space)]
+    if len(set(names)) < len(names):
         raise ModelError(f"two different random variables in {quoted(variable)} have one name")
     law: Law = dirac(0)
     for x in symbols:
@@ -115,19 +117,41 @@ def from_sympy_stats(variable: sympy.Expr) -> Any:
     return law + _finite_law(rest)
 
 
-def _finite_law(variable: sympy.Expr) -> Distribution:
-    from sympy.stats import density
+def _names(space: Any) -> Any:
+    """A conditioned space has several. Asking a plain one for `symbols` lists all its values."""
+    return [space.symbol] if hasattr(space, "symbol") else space.symbols
+
+
+def _finite_law(variable: sympy.Expr) -> Any:
+    """SymPy goes through every combination of values, so it gets independent terms apart."""
     from sympy.stats.rv import random_symbols
 
-    cases = 1
-    for x in set(random_symbols(variable)):
-        if getattr(getattr(x.pspace, "distribution", None), "is_symbolic", False):
-            raise NoClosedForm(f"the number of values of {x} depends on a symbol")
-        cases *= len(x.pspace.domain.elements)
-    require_within("atoms", cases, "this expression")
-    return (
-        Distribution(dict(density(variable).dict)) if random_symbols(variable) else dirac(variable)
-    )
+    groups: dict[frozenset[Any], sympy.Expr] = {}
+    for term in sympy.Add.make_args(variable):
+        spaces = frozenset(x.pspace for x in random_symbols(term))
+        linked = [other for other in groups if other & spaces or other == spaces]
+        groups[spaces.union(*linked)] = sympy.Add(term, *map(groups.pop, linked))
+    return sum((_enumerated(*group) for group in groups.items()), dirac(0))
+
+
+def _enumerated(spaces: frozenset[Any], variable: sympy.Expr) -> Distribution:
+    from sympy.stats import density
+
+    if (count := math.prod(map(_size, spaces))) > _MOST_COMBINATIONS:
+        raise LimitExceeded(
+            f"{quoted(variable)} has {count:,} combinations of values, and SymPy is given at most "
+            f"{_MOST_COMBINATIONS:,}. Build the law from Distribution objects instead."
+        )
+    return Distribution(dict(density(variable).dict)) if spaces else dirac(variable)
+
+
+def _size(space: Any) -> int:
+    distribution: Any = getattr(space, "distribution", None)
+    if getattr(distribution, "is_symbolic", False):
+        raise NoClosedForm(f"the number of values of {space.symbol} depends on a symbol")
+    if hasattr(distribution, "high"):  # Listing the values of a large die would itself be slow.
+        return int(distribution.high - distribution.low) + 1
+    return len(space.domain.elements)
 
 
 def to_numpy(law: Distribution) -> tuple[NDArray[np.float64], NDArray[np.float64]]:

@@ -32,7 +32,7 @@ def read_name(given: Any) -> Hashable:
     if not _is_literal(given):
         return given
     try:
-        return _plain(ast.literal_eval(given))
+        return _plain(ast.literal_eval(given)) if given[0] in "('" else int(given)
     except (SyntaxError, ValueError, TypeError, MemoryError):
         raise ModelError(
             f"the name {quoted(given)} is not a literal such as (0, 1) or (2, 'left'). "

@@ -5,16 +5,16 @@ from collections.abc import Mapping
 from decimal import Decimal
 
 import sympy
-from flint import fmpq, fmpz
+from flint import fmpq
 from sympy.printing.str import StrPrinter
 
 from exactrl.errors import ExactRLError, ModelError, NumberError
 from exactrl.numbers import Formula, Reader, Scalar, generator, listed, quoted, show, substituted
+from exactrl.numbers.text import plain_rational
 
 DECIMAL = re.compile(
     r"[+-]?(?:[0-9]{1,400}(?:\.[0-9]{0,400})?|\.[0-9]{1,400})([eE][+-]?[0-9]{1,3})?"
 )
-_FRACTION = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*))?")
 
 
 class Numerals:
@@ -35,8 +35,8 @@ class Numerals:
 
     def _parsed(self, text: str) -> Scalar:
         # The full grammar costs a hundred times as much, and files are mostly plain numbers.
-        if fraction := _FRACTION.fullmatch(text):
-            return fmpq(fmpz(fraction[1]), fmpz(fraction[2] or "1"))
+        if (plain := plain_rational(text)) is not None:
+            return plain
         if DECIMAL.fullmatch(text):
             return fmpq(*Decimal(text).as_integer_ratio())
         x = self._read(text)

@@ -95,14 +95,15 @@ class _Model:
 
     def _step(self, words: Words, value: str, optional: int = 0) -> tuple[int, int, int, Words]:
         """Return the state, the choice, the next state, and the words after them."""
-        form = ["state", *([] if self._is_chain else ["choice"]), "next-state", value]
-        if not len(form) <= len(words) <= len(form) + optional:
-            raise ModelError(f"a line is '{' '.join(form)}', not {quoted(' '.join(words))}")
+        indices = 2 if self._is_chain else 3
+        if not 0 <= len(words) - indices - 1 <= optional:
+            form = f"state {'' if self._is_chain else 'choice '}next-state {value}"
+            raise ModelError(f"a line is '{form}', not {quoted(' '.join(words))}")
         return (
             read_index(words[0], "the state", self._count),
             0 if self._is_chain else read_index(words[1], "the choice"),
-            read_index(words[len(form) - 2], "the next state", self._count),
-            words[len(form) - 1 :],
+            read_index(words[indices - 1], "the next state", self._count),
+            words[indices:],
         )
 
     def _add(self, number: int, words: Words) -> None:
@@ -130,7 +131,7 @@ class _Model:
                         f"states of {self._path.name}, and it is {quoted(' '.join(header))}"
                     )
                 require_count(read_index(header[-1], "the count"), len(part.lines), "rewards")
-        rows = self._choices.items()
+        rows = self._choices.items() if part.kind == TRANSITION_REWARDS else ()
         steps = {
             (x, a, y) for x, row in rows for a, choice in row.items() for y in choice.successors
         }
@@ -184,19 +185,23 @@ class _Model:
 
         def outcomes(x: int, index: int, choice: _Choice) -> list[tuple[Scalar, int, Scalar]]:
             try:
-                if index >= len(self._choices.get(x, [choice])):
+                if index >= len(self._choices[x]):
                     raise ModelError("a state's choices are numbered from 0, with no gap")
                 row = self._values.probabilities(tuple(choice.probabilities))
             except ExactRLError as error:
                 raise error.at(f"{at_line(self._path, choice.line)}: state {x}") from None
             paid = rewards.get((x,), NOUGHT)
             steps = zip(row, choice.successors, strict=True)
-            return [(p, y, paid + rewards.get((x, index, y), NOUGHT)) for p, y in steps]
+            return [
+                (p, y, paid + rewards[x, index, y] if (x, index, y) in rewards else paid)
+                for p, y in steps
+            ]
 
         table = {}
         for x in range(self._size):
-            loop = {0: _Choice(0, None if self._is_chain else "0", [x], ["1"])}
-            row = sorted(self._choices.get(x, loop).items())
+            if x not in self._choices:
+                self._choices[x] = {0: _Choice(0, None if self._is_chain else "0", [x], ["1"])}
+            row = sorted(self._choices[x].items())
             names = action_names([choice.label for _, choice in row])
             table[x] = {name: outcomes(x, *entry) for name, entry in zip(names, row, strict=True)}
         return table

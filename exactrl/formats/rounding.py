@@ -7,9 +7,9 @@ trailing zeros, so a decimal of fewer than 6 digits is taken to be exact.
 from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
-from typing import NamedTuple
+from operator import attrgetter
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from exactrl.formats.numerals import DECIMAL
 from exactrl.numbers import NOUGHT, Scalar, simplest_between
@@ -22,14 +22,16 @@ _MOST_DIGITS = 17
 _ODDS_ALONE, _ODDS_WITH_SUM = 1000, 10
 
 
-class _Printed(NamedTuple):
-    value: fmpq
-    digits: int
-    magnitude: int
+class _Printed:
+    """A decimal, with the count of its significant digits and the power of ten of the first."""
 
-    @property
-    def may_be_rounded(self) -> bool:
-        return _FEWEST_DIGITS <= self.digits <= _MOST_DIGITS
+    __slots__ = ("digits", "magnitude", "may_be_rounded", "value")
+
+    def __init__(self, text: str, value: Scalar) -> None:
+        assert isinstance(value, fmpq)
+        self.value, self.magnitude = value, Decimal(text).adjusted()
+        self.digits = len(text.lower().partition("e")[0].replace(".", "").lstrip("+-0"))
+        self.may_be_rounded = _FEWEST_DIGITS <= self.digits <= _MOST_DIGITS
 
     def last_place(self, digits: int) -> int:
         """Return the power of ten of the last digit, in a printing to this many digits."""
@@ -41,7 +43,8 @@ class _Printed(NamedTuple):
             return self.value
         half = _half_unit(place)
         found = simplest_between(self.value - half, self.value + half)
-        return found if found == self.value or found.q**2 * 2 * odds * half <= 1 else None
+        is_telling = found.q <= _largest_denominator(place, odds) or found == self.value
+        return found if is_telling else None
 
 
 @cache
@@ -49,12 +52,9 @@ def _half_unit(place: int) -> fmpq:
     return fmpq(10) ** place / 2
 
 
-def _printed(text: str, value: Scalar) -> _Printed | None:
-    if not DECIMAL.fullmatch(text):
-        return None
-    assert isinstance(value, fmpq)
-    digits = text.lower().partition("e")[0].replace(".", "").lstrip("+-0")
-    return _Printed(value, len(digits), Decimal(text).adjusted())
+@cache
+def _largest_denominator(place: int, odds: int) -> fmpz:
+    return (1 / (2 * odds * _half_unit(place))).floor().isqrt()
 
 
 def meant_number(text: str, value: Scalar) -> Scalar:
@@ -64,25 +64,27 @@ def meant_number(text: str, value: Scalar) -> Scalar:
         >>> meant_number("-1.666666667", fmpq(-1666666667, 10**9))
         -5/3
     """
-    if "." not in text or not (printed := _printed(text, value)):
+    if "." not in text or not DECIMAL.fullmatch(text):
         return value
+    printed = _Printed(text, value)
     return printed.guess(printed.last_place(printed.digits), _ODDS_ALONE) or value
 
 
 def meant_probabilities(texts: Sequence[str], values: Sequence[Scalar]) -> Sequence[Scalar]:
     """Undo the rounding of one row. A row that rounding does not explain is left as it is."""
-    row = [printed for printed in map(_printed, texts, values) if printed]
-    if not row or len(row) < len(texts):
+    if not texts or not all(map(DECIMAL.fullmatch, texts)):
         return values
+    row = list(map(_Printed, texts, values))
     gap = 1 - sum([printed.value for printed in row], NOUGHT)
-    longest = max(row, key=lambda printed: printed.digits)
+    longest = max(row, key=attrgetter("digits"))
     digits = max(longest.digits, _FEWEST_DIGITS)
     # A shorter number lost trailing zeros, or the row was printed to a fixed decimal place.
-    places = [max(printed.last_place(digits), longest.last_place(digits)) for printed in row]
-    guesses = []
+    finest = longest.last_place(digits)
+    places = [max(printed.last_place(digits), finest) for printed in row]
+    guesses, odds = [], _ODDS_WITH_SUM if gap else _ODDS_ALONE
     for printed, place in zip(row, places, strict=True):
         own_place = min(place, printed.last_place(printed.digits))
-        if (guess := printed.guess(own_place, _ODDS_WITH_SUM if gap else _ODDS_ALONE)) is None:
+        if (guess := printed.guess(own_place, odds)) is None:
             break
         guesses.append(guess)
     if len(guesses) == len(row) and sum(guesses, NOUGHT) == 1:
@@ -94,6 +96,6 @@ def meant_probabilities(texts: Sequence[str], values: Sequence[Scalar]) -> Seque
     if abs(gap) >= sum([_half_unit(min(place, coarsest)) for place in places], NOUGHT):
         return values
     # The gap goes to the largest number that was rounded, unless it would swamp that number.
-    swamped = abs(gap) * 10**5
+    swamped = abs(gap) * 10 ** (_FEWEST_DIGITS - 1)
     mended = max(row, key=lambda x: (x.may_be_rounded and x.value > swamped, x.value))
     return [x.value + gap if x is mended else x.value for x in row]

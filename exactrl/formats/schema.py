@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from flint import fmpq
@@ -53,11 +54,11 @@ def _require_version(document: dict[str, Any]) -> None:
 
 class _Reading:
     def __init__(self, numerals: Numerals) -> None:
-        self._numerals = numerals
+        self._numerals, self._integers = numerals, cache(fmpq)  # The MDP reads each object once.
 
     def number(self, given: Any) -> Scalar:
         if type(given) is int:
-            return fmpq(given)
+            return self._integers(given)
         if not isinstance(given, str | Decimal):
             raise ModelError(f"{quoted(given)} is not a number")
         return self._numerals(str(given))
@@ -112,8 +113,9 @@ def document_of(mdp: MDP) -> dict[str, Any]:
     ]
 
     def number(x: Scalar) -> int | str:
-        is_bare = isinstance(x, fmpq) and x.q == 1 and abs(x) < _LARGEST_BARE_INTEGER
-        return int(spell(x)) if is_bare else spell(x)
+        if isinstance(x, fmpq) and x.q == 1 and abs(x.p) < _LARGEST_BARE_INTEGER:
+            return int(x.p)
+        return spell(x)
 
     def reward(r: Scalar) -> Any:
         return law_table(law, number) if (law := law_drawn(r)) else number(r)

@@ -64,6 +64,20 @@ def test_a_law_that_the_library_cannot_hold_is_refused(variable):
         from_sympy_stats(variable)
 
 
+def test_only_independent_terms_are_taken_apart():
+    x, y, z = (stats.Die(name, 3) for name in "XYZ")
+
+    for variable in (x * y + y**2 + z + 1, x + z + x * z, stats.given(x + y, x > y)):
+        assert from_sympy_stats(variable) == rl.Distribution(dict(stats.density(variable)))
+    assert from_sympy_stats(sum(stats.Die(f"D{n}") for n in range(20))).cdf(20) == Fraction(
+        1, 6**20
+    )
+    with pytest.raises(rl.LimitExceeded, match="combinations"):
+        from_sympy_stats(stats.Die("D", 10**6))
+    with pytest.raises(rl.ModelError, match="one name"):
+        from_sympy_stats(stats.given(x, x > y) + y)
+
+
 def test_a_mixture_has_no_name_in_sympy():
     with pytest.raises(rl.NoClosedForm, match="no named law"):
         to_sympy_stats(rl.mixture([("1/2", Normal()), ("1/2", 0)]))

@@ -9,12 +9,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from exactrl.numbers import read_count
 from proofs.exercises.course import Course, course_of
 from proofs.exercises.marking.sheets import Sheet, read_sheet
 from proofs.exercises.marking.workers import Failure, run_apart
 from proofs.exercises.marks import ExerciseError, Mark, undecided, unreadable
 from proofs.exercises.questions import id_of
 from proofs.statements.statement import DEFAULT_SECONDS, read_seconds
+
+_MOST_NOTES = 20
 
 # The id, the seed of a drill, and the answer.
 Task = tuple[str, str, Any]
@@ -65,7 +68,8 @@ def grade(
     file = None if exercises is None else Path(exercises).resolve()
     course = course_of(file)
     points = course.points([only] if isinstance(only, str) else only)
-    run = partial(run_apart, seconds=read_seconds(seconds), jobs=jobs or os.cpu_count() or 1)
+    processes = (os.cpu_count() or 1) if jobs is None else read_count(jobs, "jobs", least=1)
+    run = partial(run_apart, seconds=read_seconds(seconds), jobs=processes)
     found = [sheet for path in paths for sheet in _sheets_in(Path(path))]
     sheets = run(partial(_read, file), found)
     # Many students give the same answer, which is then marked once.
@@ -80,7 +84,7 @@ def grade(
             graded.append(Graded(path, "", {}, points, f"Cannot read the sheet: {sheet.cause}"))
             continue
         marks = _collected([(course.ids_within(task[0]), results[key]) for key, task in own])
-        notes = sheet.notes[:20]
+        notes = sheet.notes[:_MOST_NOTES]
         if extra := [
             id for id, _ in sheet.answers if points.keys().isdisjoint(course.ids_within(id))
         ]:
