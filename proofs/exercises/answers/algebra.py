@@ -17,6 +17,7 @@ from exactrl.numbers import (
     Formula,
     Scalar,
     Signs,
+    ball,
     by_cases,
     certainly,
     expression_of,
@@ -33,6 +34,7 @@ from exactrl.numbers import (
 )
 from proofs.exercises.answers.symbols import Point, Symbols
 
+_BITS = 1024
 _HIGHEST_DEGREE = 24
 _LARGEST_TRIAL_DIVISOR = 1_000
 
@@ -61,8 +63,21 @@ def failures(x: Scalar, signs: Signs, symbols: Symbols, *beside: Scalar) -> Iter
     """Yield sample points at which x has none of these signs. They cover `beside` too."""
     for point in symbols.points(x, *beside):
         with suppress(rl.ExactRLError, OverflowError):
-            if not holds(replaced(x, point), signs):
+            # To show that a constant is zero can take minutes, and would refute nothing.
+            value = replaced(x, point)
+            is_clear = not isinstance(value, Formula) or not ball(value.tree, _BITS).contains(0)
+            if is_clear and not holds(value, signs):
                 yield point
+
+
+def holes(x: Scalar, symbols: Symbols, *beside: Scalar) -> Iterator[Point]:
+    """Yield sample points at which x takes a logarithm or a root of a negative number."""
+    if isinstance(x, Formula) and x.symbols:
+        for y in x.tree.atoms(sympy.log, sympy.Pow):
+            if y.args[0].free_symbols and not (y.is_Pow and y.exp.is_integer):
+                inside = read_number(y.args[0])
+                if not certainly(inside, NONNEGATIVE):
+                    yield from failures(inside, NONNEGATIVE, symbols, x, *beside)
 
 
 def always(x: Scalar, signs: Signs, symbols: Symbols) -> bool:
@@ -158,6 +173,11 @@ def _factors(x: sympy.Expr) -> Iterator[tuple[sympy.Expr, sympy.Expr]]:
         if base.is_Rational:
             primes = sympy.factorrat(abs(base), limit=_LARGEST_TRIAL_DIVISOR)
             yield from ((sympy.Integer(p), n * count) for p, n in primes.items())
+        elif isinstance(base, sympy.Abs):
+            yield from ((root, n * count) for root, n in _factors(base.args[0]))
+        elif base.is_Add and (parts := base.primitive())[0] != 1:
+            # SymPy has multiplied a number into the sum.
+            yield from ((root, n * count) for part in parts for root, n in _factors(part))
         elif certainly(value := read_number(base), NONNEGATIVE):
             yield base, count
         else:

@@ -15,8 +15,9 @@ from exactrl.numbers import (
     is_constant,
     publish,
     replaced,
+    vanishes,
 )
-from proofs.exercises.answers.algebra import always, equal, failures, is_lower_power
+from proofs.exercises.answers.algebra import always, equal, failures, holes, is_lower_power
 from proofs.exercises.answers.symbols import NO_SYMBOLS, Symbols, at
 from proofs.exercises.checkers.checker import REFUSALS, Checker
 from proofs.exercises.marks import Mark, correct, incorrect, shown
@@ -52,18 +53,31 @@ class Expression(Checker):
 
     def judge(self, value: Value) -> Mark:
         if equal(value, self.key):
-            return correct()
+            return self._where_real(value)
         messages = [message for mistake, message in self._mistakes if equal(value, mistake)]
         if isinstance(value, float) or isinstance(self.key, float):
             size = "finite" if value == math.inf or self.key != math.inf else "larger than that"
             return incorrect(" ".join(messages) or f"The right value is {size}.")
         if always(value - self.key, ZERO, self.symbols):
-            return correct()
+            return self._where_real(value)
         if messages and self.symbols is NO_SYMBOLS:
             return incorrect(" ".join(messages))
         with suppress(*REFUSALS):  # The answer is wrong even if no point can be printed.
             messages.insert(0, self.difference(value, self.key))
         return incorrect(" ".join(messages) or "It is wrong for some values of the symbols.")
+
+    def _where_real(self, value: Value) -> Mark:
+        """Algebra equates 2 log(x) with log(x²), though only one has a value below 0."""
+        key = self.key
+        if (
+            not isinstance(value, float)
+            and not isinstance(key, float)
+            and not vanishes(value - key)
+        ):
+            for point in holes(value, self.symbols, key):
+                if point not in holes(key, self.symbols, value):
+                    return incorrect(f"{at(point)} yours has no real value.")
+        return correct()
 
     def difference(self, value: Scalar, key: Scalar) -> str:
         """Say how a wrong value fails, without giving the key."""
