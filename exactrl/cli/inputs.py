@@ -8,11 +8,11 @@ from typing import Any
 from exactrl import examples
 from exactrl.errors import ModelError
 from exactrl.formats import from_gymnasium, load
-from exactrl.formats.documents import parsed, read_toml_or_json
+from exactrl.formats.documents.syntax import parsed, read_toml_or_json
+from exactrl.formats.documents.tables import by_name, require_keys
 from exactrl.formats.files import READ
 from exactrl.formats.names import read_name
-from exactrl.formats.parameters import symbols_by_name
-from exactrl.formats.tables import by_name, require_keys
+from exactrl.formats.numerals import symbols_by_name
 from exactrl.formats.text import within
 from exactrl.mdp import MDP
 from exactrl.mdp.policies import PolicyLike

@@ -9,12 +9,12 @@ from typing import Any
 import sympy
 
 from exactrl.errors import ModelError
-from exactrl.formats.documents import json_text, read_toml_or_json, toml_text
-from exactrl.formats.drn import read_drn
-from exactrl.formats.drn_export import drn_text
-from exactrl.formats.explicit import Contents, Request
-from exactrl.formats.prism import read_prism
-from exactrl.formats.schema import document_of, read_document
+from exactrl.formats.contents import Contents, Request
+from exactrl.formats.documents.schema import document_of, read_document
+from exactrl.formats.documents.syntax import json_text, read_toml_or_json, toml_text
+from exactrl.formats.explicit.drn import read_drn
+from exactrl.formats.explicit.drn_export import drn_text
+from exactrl.formats.explicit.prism import read_prism
 from exactrl.formats.text import within, write_text
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp

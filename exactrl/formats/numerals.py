@@ -9,7 +9,18 @@ from flint import fmpq
 from sympy.printing.str import StrPrinter
 
 from exactrl.errors import ExactRLError, ModelError, NumberError
-from exactrl.numbers import Formula, Reader, Scalar, generator, listed, quoted, show, substituted
+from exactrl.numbers import (
+    Formula,
+    Reader,
+    Scalar,
+    generator,
+    listed,
+    quoted,
+    show,
+    substituted,
+    symbols_in,
+)
+from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.text import plain_rational
 
 DECIMAL = re.compile(
@@ -87,13 +98,25 @@ class Speller:
             return str(x)
         if (key := x.key) not in self._seen:
             self._seen[key] = in_full(x.expression, self._names).replace("**", "^")
-            if not reads_as(self._read, self._seen[key], x):
+            if not _reads_as(self._read, self._seen[key], x):
                 raise ModelError(f"the grammar of numbers has no way to write {show(x)}")
         return self._seen[key]
 
 
-def reads_as(read: Numerals, text: str, x: Scalar) -> bool:
+def _reads_as(read: Numerals, text: str, x: Scalar) -> bool:
     try:
         return bool(read(text) == x)
     except ExactRLError:
         return False
+
+
+def symbols_by_name(value: object) -> list[sympy.Symbol]:
+    """Return the symbols in the order of their names, which must differ."""
+    symbols = sorted(symbols_in(value), key=str)
+    require_distinct_names(symbols)
+    return symbols
+
+
+def is_spellable(symbol: sympy.Symbol) -> bool:
+    """Return whether a formula in text can refer to the symbol by its own name."""
+    return _reads_as(Numerals({symbol.name: symbol}), symbol.name, generator(symbol))

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from exactrl import ExactRLError
 from proofs.cli.exercise import only_option, own_option, print_in_utf8, split_ids
-from proofs.cli.options import SECONDS, BadInput
+from proofs.cli.options import SECONDS, BadInput, write_file
 from proofs.exercises import Graded
 from proofs.exercises.course import course_of
 from proofs.exercises.marking import grading
@@ -73,9 +73,9 @@ def grade(
         raise BadInput(f"there is no .toml file in {', '.join(map(str, paths))}")
     if csv:
         # Without the mark at its start, Excel reads UTF-8 as another encoding.
-        _write(csv, as_csv(sheets, details), "utf-8-sig")
+        _write(csv, as_csv(sheets, details), "\N{BYTE ORDER MARK}")
     if gradescope:
-        _write(gradescope, as_gradescope(sheets[0]), "utf-8")
+        _write(gradescope, as_gradescope(sheets[0]))
     if Path("-") not in (csv, gradescope):
         _print(sheets, details)
     if not gradescope:
@@ -83,15 +83,13 @@ def grade(
         sys.exit(2 if any(x.error for x in sheets) else 3 if Outcome.UNDECIDED in statuses else 0)
 
 
-def _write(path: Path, text: str, encoding: str) -> None:
+def _write(path: Path, text: str, opening: str = "") -> None:
+    """Print the text, or write it to a file after `opening`."""
+    data = text.encode(errors="replace")  # A file's name may not be text.
     if path == Path("-"):
-        click.echo(text.encode(errors="replace"), nl=False)
-        return
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(text.encode(encoding, errors="replace"))
-    except OSError as error:
-        raise BadInput(f"cannot write {path}: {error.strerror}") from None
+        click.echo(data, nl=False)
+    else:
+        write_file(path, opening + data.decode())
 
 
 def _printable(text: str) -> str:

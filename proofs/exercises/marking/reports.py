@@ -32,7 +32,7 @@ def as_csv(sheets: Sequence[Graded], details: bool = False) -> str:
     """Return a row for each sheet, with the score of each part, and with `details` its feedback."""
     ids = list(sheets[0].points) if sheets else []
     out = io.StringIO()
-    writer = csv.writer(out)
+    writer = csv.writer(out, lineterminator="\n")
     # A heading of 4.10 would become the number 4.1.
     headings = [f"{kind} {id}" for kind in ("score", "feedback")[: 1 + details] for id in ids]
     writer.writerow(["student", "file", "score", "max_score", "notes", *headings])

@@ -8,14 +8,8 @@ from typing import Any, NamedTuple
 import sympy
 
 from exactrl.errors import ExactRLError, ModelError
-from exactrl.formats.explicit import (
-    Contents,
-    Request,
-    Values,
-    action_names,
-    read_index,
-    require_count,
-)
+from exactrl.formats.contents import Contents, Request
+from exactrl.formats.explicit.values import Values, action_names, read_index, require_count
 from exactrl.formats.numerals import Numerals
 from exactrl.formats.text import at_line, read_text, within
 from exactrl.numbers import NOUGHT, Scalar, quoted

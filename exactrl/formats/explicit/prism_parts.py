@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from exactrl.errors import ExactRLError, ModelError
-from exactrl.formats.explicit import is_index
+from exactrl.formats.explicit.values import is_index
 from exactrl.formats.text import at_line, read_text
 from exactrl.numbers import quoted
 

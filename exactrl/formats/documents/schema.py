@@ -9,12 +9,12 @@ from flint import fmpq
 
 from exactrl.distributions.draws import law_drawn
 from exactrl.errors import ExactRLError, ModelError
-from exactrl.formats.explicit import Contents
+from exactrl.formats.contents import Contents
+from exactrl.formats.documents.parameters import declaration, keyed, read_parameters
+from exactrl.formats.documents.reward_laws import law_table, read_law
+from exactrl.formats.documents.tables import by_name, require_keys, require_rows, require_table
 from exactrl.formats.names import name_text, read_name
-from exactrl.formats.numerals import Numerals, Speller
-from exactrl.formats.parameters import declaration, keyed, read_parameters, symbols_by_name
-from exactrl.formats.reward_laws import law_table, read_law
-from exactrl.formats.tables import by_name, require_keys, require_rows, require_table
+from exactrl.formats.numerals import Numerals, Speller, symbols_by_name
 from exactrl.formats.text import within
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED, Choice, where

@@ -7,10 +7,9 @@ import sympy
 from flint import fmpq_mpoly
 
 from exactrl.errors import ModelError
-from exactrl.formats.drn import DISCOUNT_NOTE, NO_LABEL
-from exactrl.formats.explicit import action_names
-from exactrl.formats.numerals import Speller
-from exactrl.formats.parameters import is_spellable, symbols_by_name
+from exactrl.formats.explicit.drn import DISCOUNT_NOTE, NO_LABEL
+from exactrl.formats.explicit.values import action_names
+from exactrl.formats.numerals import Speller, is_spellable, symbols_by_name
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED, Choice, Outcome
 from exactrl.numbers import NOUGHT, Formula, Scalar, listed, quoted, show, total, vanishes

@@ -8,27 +8,14 @@ from sympy.core.assumptions import assumptions as facts_of
 from sympy.core.facts import InconsistentAssumptions
 
 from exactrl.errors import ModelError
-from exactrl.formats.numerals import Numerals, reads_as
-from exactrl.formats.tables import require_keys, require_table
+from exactrl.formats.documents.tables import require_keys, require_table
+from exactrl.formats.numerals import is_spellable
 from exactrl.formats.text import within
-from exactrl.numbers import Parameter, generator, quoted, symbols_in
-from exactrl.numbers.algebra.rings import require_distinct_names
+from exactrl.numbers import Parameter, quoted
 from exactrl.numbers.inputs.reading import parameter
 
 # SymPy accepts any word as an assumption. It knows the ones that it can settle for a number.
 _ASSUMPTIONS = sorted(facts_of(sympy.Integer(2)))
-
-
-def symbols_by_name(value: object) -> list[sympy.Symbol]:
-    """Return the symbols in the order of their names, which must differ."""
-    symbols = sorted(symbols_in(value), key=str)
-    require_distinct_names(symbols)
-    return symbols
-
-
-def is_spellable(symbol: sympy.Symbol) -> bool:
-    """Return whether a formula in text can refer to the symbol by its own name."""
-    return reads_as(Numerals({symbol.name: symbol}), symbol.name, generator(symbol))
 
 
 def read_parameters(given: Any) -> dict[str, sympy.Symbol]:

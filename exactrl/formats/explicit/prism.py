@@ -6,16 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from exactrl.errors import ExactRLError, ModelError
-from exactrl.formats.explicit import (
-    Contents,
-    Request,
-    Values,
-    action_names,
-    is_index,
-    read_index,
-    require_count,
-)
-from exactrl.formats.prism_parts import (
+from exactrl.formats.contents import Contents, Request
+from exactrl.formats.explicit.prism_parts import (
     LABELS,
     STATE_REWARDS,
     TRANSITION_REWARDS,
@@ -23,6 +15,13 @@ from exactrl.formats.prism_parts import (
     Words,
     parts_of,
     unread_type,
+)
+from exactrl.formats.explicit.values import (
+    Values,
+    action_names,
+    is_index,
+    read_index,
+    require_count,
 )
 from exactrl.formats.text import at_line, within
 from exactrl.numbers import NOUGHT, Scalar, quoted

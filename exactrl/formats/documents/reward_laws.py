@@ -16,7 +16,7 @@ from exactrl.distributions.infinite import terms_of
 from exactrl.distributions.infinite.parts import Named, Spline, ramp_free_parts, ramp_parts
 from exactrl.distributions.mixtures import mixture
 from exactrl.errors import ModelError, Undecided
-from exactrl.formats.tables import require_keys, require_rows
+from exactrl.formats.documents.tables import require_keys, require_rows
 from exactrl.numbers import NumberLike, Scalar, quoted, vanishes
 
 _FAMILIES: dict[str, tuple[Callable[..., Any], tuple[str, ...]]] = {

@@ -1,0 +1,1 @@
+"""The library's own files, in TOML and JSON."""

@@ -1,0 +1,1 @@
+"""The explicit files of model checkers: Storm's DRN, and PRISM's."""
