@@ -29,6 +29,11 @@ def in_the_library_norm(mdp, pi, u, v):
     return le(rl.sup_norm(Tu, Tv), mdp.gamma * rl.sup_norm(u, v))
 
 
+def in_two_steps(mdp, pi, u, v):
+    Tu, Tv = (rl.n_step(2).apply(mdp, w, pi) for w in (u, v))
+    return le(rl.sup_norm(Tu, Tv), mdp.gamma**2 * rl.sup_norm(u, v))
+
+
 def written_out(mdp, pi, u, v):
     def distance(a, b):
         return max(abs(a[x] - b[x]) for x in mdp.states)
@@ -37,7 +42,7 @@ def written_out(mdp, pi, u, v):
     return le(distance(Tu, Tv), mdp.gamma * distance(u, v))
 
 
-@pytest.mark.parametrize("function", [in_the_library_norm, written_out])
+@pytest.mark.parametrize("function", [in_the_library_norm, written_out, in_two_steps])
 def test_a_contraction_needs_one_shape_for_each_count_of_states(function):
     stated = over(3, function, u=value_functions(), v=value_functions())
     verdict = stated.prove(60).require("proved")
@@ -111,6 +116,19 @@ def test_any_other_look_lifts_the_veil_even_if_the_error_is_swallowed(look):
 )
 def test_a_claim_that_fails_only_with_fewer_actions_is_not_proved(stated):
     assert not is_accepted(stated)
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda mdp, pi: mdp.gamma != NEEDLE,
+        lambda mdp, pi: mdp.with_gamma(mdp.gamma / 2).gamma != NEEDLE,
+        lambda mdp, pi: mdp.start[0] != NEEDLE,
+        lambda mdp, pi: rl.bellman.apply(mdp, 0, pi)[0] != NEEDLE,
+    ],
+)
+def test_the_numbers_that_show_through_the_veil_are_followed(function):
+    assert not is_accepted(over(2, function))
 
 
 def test_a_policy_of_another_mdp_lifts_the_veil():

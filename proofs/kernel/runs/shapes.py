@@ -261,9 +261,11 @@ class Shape:
         with observed(observer := Observer()):
             model = _ListedMDP if self.cover is Cover.LISTED else _PaddedMDP
             arguments: dict[str, Any] = self._decoded(values, model)[0]
+            if self.cover is Cover.VEILED:
+                arguments = self._veiled(arguments, lift)
         if observer.escapes:
             raise NoRule(f"building the arguments depends on {observer.escapes[0]}")
-        return self._veiled(arguments, lift) if self.cover is Cover.VEILED else arguments
+        return arguments
 
     def _veiled(self, plain: Mapping[str, Any], lift: Lift) -> dict[str, Any]:
         models = {name: VeiledMDP(x, lift) for name, x in plain.items() if type(x) is _PaddedMDP}

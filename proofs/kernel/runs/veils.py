@@ -49,21 +49,22 @@ class _Actions(_Veil):
 
 
 class VeiledMDP(MDP):
+    """Its inherited methods lift the veil too, as they read attributes that are not shown."""
+
     def __init__(self, model: MDP, lift: Lift, choices: tuple[_Actions, ...] = ()) -> None:
         choices = choices or tuple(_Actions(row, lift) for row in model.choices)
-        self._veil = (
-            lift,
-            {name: getattr(model, name) for name in _SHOWN if hasattr(model, name)}
-            | {
-                "__class__": VeiledMDP,
-                "choices": choices,
-                "with_gamma": lambda gamma: VeiledMDP(model.with_gamma(gamma), lift, choices),
-            },
-        )
+        own = {
+            "__class__": VeiledMDP,
+            "choices": choices,
+            "with_gamma": lambda gamma: VeiledMDP(model.with_gamma(gamma), lift, choices),
+        }
+        self._veil = model, own, lift
 
     def __getattribute__(self, name: str) -> Any:
-        lift, shown = object.__getattribute__(self, "_veil")
-        return shown[name] if name in shown else lift()
+        model, own, lift = object.__getattribute__(self, "_veil")
+        if name in _SHOWN:
+            return getattr(model, name)
+        return own[name] if name in own else lift()
 
 
 @Mapping.register
