@@ -25,6 +25,7 @@ from exactrl.numbers import (
     read_number,
     replaced,
     report_escape,
+    symbols_in,
 )
 from proofs.claims.domains import Domain, one_of
 from proofs.claims.relations import Compareds, Relation, as_relation
@@ -49,28 +50,24 @@ def simple_values(symbol: sympy.Symbol) -> list[fmpq]:
     return [x for x in allowed if x.q == 1 or not symbol.is_integer]
 
 
-def symbols_of(numbers: Iterable[Scalar]) -> set[sympy.Symbol]:
-    return {symbol for x in numbers if isinstance(x, Formula) for symbol in x.symbols}
-
-
 def free_symbols(*owners: Any) -> set[sympy.Symbol] | None:
     """Return the symbols of operators and MDPs, or None if a role confines one of them."""
     numbers = [x for owner in owners if owner is not None for x in owner.scalars()]
     is_confined = any(isinstance(x, Formula) and x.ring.roles for x in numbers)
-    return None if is_confined else symbols_of(numbers)
+    return None if is_confined else symbols_in(numbers)
 
 
 def symbols_in_metric(metric: rl.Metric) -> set[sympy.Symbol]:
     """Return the symbols that show in one distance, as a user's function cannot be read."""
     pair = (rl.dirac(0), rl.empirical([0, 2])) if isinstance(metric, ProbabilityMetric) else (0, 2)
     try:
-        return symbols_of([metric.root, metric.powered(*pair)])
+        return symbols_in([metric.root, metric.powered(*pair)])
     except Exception:
-        return symbols_of([metric.root])  # A trial will report the error.
+        return symbols_in([metric.root])  # A trial will report the error.
 
 
 def at_simple_values(x: Scalar, given: Values) -> Scalar:
-    return replaced(x, {s: given.get(s, simple_values(s)[0]) for s in symbols_of([x])})
+    return replaced(x, {s: given.get(s, simple_values(s)[0]) for s in symbols_in(x)})
 
 
 class AtAPoint(Observer):

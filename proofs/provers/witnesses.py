@@ -20,14 +20,15 @@ from exactrl.numbers import (
     power,
     publish,
     read_number,
+    symbols_in,
     vanishes,
 )
 from exactrl.operators import Dynamics, Quantile, Survey, survey
-from proofs.kernel.metrics.curves import Narrowed, crossings
+from proofs.kernel.metrics.curves import Narrowed, crossings, unit_of
 from proofs.kernel.metrics.laws import Laws
 from proofs.kernel.operators.gains import Bound
 from proofs.provers.bounds import Setting
-from proofs.provers.guards import at_simple_values, symbols_of
+from proofs.provers.guards import at_simple_values
 
 POSITIVE_DISCOUNTS = Range(NOUGHT, ONE)
 _MOST_STATES_TRIED, _MOST_REWARDS_TRIED, _STATES_OF_A_STAR = 8, 12, 16
@@ -103,7 +104,7 @@ def candidates(
 def _rewards(bound: Bound | None) -> list[fmpq]:
     """Return 0, and rewards on each side of those at which a step branches."""
     asked = bound.asked if bound else ()
-    symbols = symbols_of(comparison.difference for comparison in asked)
+    symbols = symbols_in([comparison.difference for comparison in asked])
     cuts = sorted({x for s in symbols if s.is_Dummy for x in crossings(asked, s)}) or [NOUGHT]
     between = [(low + high) / 2 for low, high in pairwise(cuts)]
     rewards = dict.fromkeys([NOUGHT, cuts[-1] + 1, cuts[0] - 1, *cuts, *between])
@@ -152,7 +153,9 @@ def _sensitive(setting: Setting, mdp: rl.MDP, laws: Laws | None) -> Iterator[Ite
         for unit in (ONE, 4 * ONE, ONE / 4, 16 * ONE):
             yield zero, rl.empirical([4 * unit * far, 6 * unit * far])
         if type(setting.metric) is not rl.Kernel or (laws and laws.degree is not None):
-            yield from ((zero, rl.dirac(x)) for x in (_TINY, far / _TINY))
+            cost = getattr(setting.metric, "cost", None)
+            size = unit_of(cost) if cost else ONE
+            yield from ((zero, rl.dirac(size * x)) for x in (_TINY, far / _TINY))
 
 
 def surveyed(operator: rl.Operator, mdp: rl.MDP, policy: Any) -> Survey | None:

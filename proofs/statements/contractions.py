@@ -18,6 +18,7 @@ from exactrl.numbers import (
     is_real_everywhere,
     show,
     substituted,
+    symbols_in,
 )
 from proofs.claims.verdicts import Status, Step, Verdict
 from proofs.kernel.axioms import NoRule
@@ -26,7 +27,7 @@ from proofs.kernel.metrics.laws import laws_of
 from proofs.kernel.operators.moduli import bound_on_all_mdps
 from proofs.kernel.operators.transitions import DISCOUNT
 from proofs.provers.bounds import Setting, caveat_of, premises, steps_of
-from proofs.provers.guards import free_symbols, over_symbols, symbols_in_metric, symbols_of
+from proofs.provers.guards import free_symbols, over_symbols, symbols_in_metric
 from proofs.provers.moduli import declared_laws, known_laws
 from proofs.provers.witnesses import candidates
 from proofs.statements.claims import FIRST_TRIALS, Claim
@@ -108,7 +109,7 @@ class Contraction(Derived):
         )
         if others is None or (of_metric and known_laws(setting.metric) is None):
             return set()
-        symbols = symbols_of([self._factor]) | others | of_metric
+        symbols = symbols_in(self._factor) | others | of_metric
         return symbols if setting.on else symbols - {rl.gamma}
 
 

@@ -27,7 +27,8 @@ _STATEMENTS = {axiom.label: axiom.value for axiom in Axiom}
 _DEEPEST_INDENT = 12
 _SYMBOLS = {"gamma": r"\gamma", "oo": r"\infty", "<=": r"\leq", ">=": r"\geq", "*": r"\cdot"}
 _NOTATION = re.compile(
-    r"(?:\*\*|\^)(?:\((?P<bracketed>[^()]+)\)|(?P<bare>[a-zA-Z\d]+))|\b(?:gamma|oo)\b|[<>]=|\*"
+    r"(?:\*\*|\^)(?:\((?P<bracketed>[^()]+)\)|(?P<bare>[a-zA-Z\d]+))|\b(?:gamma|oo)\b|[<>]="
+    r"|(?<=[\w)])\*(?=[\w(])|(?<= )\*(?= )"  # A product, and not the star of V*.
 )
 
 

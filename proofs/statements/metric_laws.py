@@ -30,16 +30,17 @@ from exactrl.numbers import (
     read_count,
     read_number,
     show,
+    symbols_in,
     vanishes,
 )
 from proofs.claims.domains import Domain, distributions, reals, vectors
-from proofs.claims.relations import Compareds, Relation, all_of, any_of, eq, ge, gt, le, lt
+from proofs.claims.relations import Compareds, Measure, Relation, all_of, any_of, eq, ge, gt, le, lt
 from proofs.claims.verdicts import ClaimError, Status, Step, Verdict
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.metrics import properties
 from proofs.kernel.metrics.laws import Declared, Laws, laws_at_a_state
 from proofs.provers.bounds import require_metric
-from proofs.provers.guards import symbols_in_metric, symbols_of
+from proofs.provers.guards import symbols_in_metric
 from proofs.provers.moduli import known_laws
 from proofs.statements.derived import Check, read_exactly
 
@@ -56,6 +57,9 @@ class _Named(Relation):
         why = self.relation.failure(made)
         return None if why is None else lambda: f"{self.name} fails: {why()}"
 
+    def margin(self, measure: Measure) -> fmpq | None:
+        return self.relation.margin(measure)
+
 
 class _OfAMetric(Check):
     def __init__(self, metric: rl.Metric, atoms: NumberLike | None, wording: str) -> None:
@@ -71,10 +75,10 @@ class _OfAMetric(Check):
     def symbols(self) -> Iterable[sympy.Symbol]:
         """The derivation of the laws shows that the metric suits all values of its symbols."""
         of_metric = symbols_in_metric(self.metric)
-        return set() if of_metric and not self.laws else of_metric | symbols_of(self._numbers)
+        return set() if of_metric and not self.laws else of_metric | symbols_in(self._numbers)
 
     def can_prove_shapes(self) -> bool:
-        return not symbols_in_metric(self.metric) and not symbols_of(self._numbers)
+        return not symbols_in_metric(self.metric) and not symbols_in(self._numbers)
 
     def _require_no_infinities(self) -> None:
         if self.laws and self.laws.finite_only and self.size is None:

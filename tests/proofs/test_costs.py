@@ -19,8 +19,8 @@ g, T = rl.gamma, rl.bellman
 GRID = [Fraction(n, 4) for n in range(-14, 15)]
 
 
-def huber(x):
-    return x**2 / 2 if abs(x) <= 1 else abs(x) - 0.5
+def huber(x, k=1):
+    return x**2 / 2 if abs(x) <= k else k * (2 * abs(x) - k) / 2
 
 
 @pytest.mark.parametrize(
@@ -219,3 +219,25 @@ def test_continuous_noise_brings_laws_no_further_apart(metric):
     a, b, noise = rl.empirical([0, 1, 5]), rl.empirical(["1/2", 2]), rl.Uniform(0, 2)
 
     assert rl.sign(metric(a, b) - metric(noise + a, noise + b)) >= 0
+
+
+def test_a_cost_may_branch_at_multiples_of_a_positive_symbol():
+    k = rl.parameter("k", "(0, oo)")
+    found = proofs.modulus(T, rl.Transport(lambda x: huber(x, k)))
+
+    assert found.upper == g
+    assert found.lower.subs(g, sympy.Rational(1, 2)) > sympy.Rational(49, 100)
+    assert proofs.modulus(T, rl.CdfIntegral(lambda x: huber(x, k), root=2)).upper == sympy.sqrt(g)
+
+
+@pytest.mark.parametrize(
+    ("cost", "span"),
+    [
+        (lambda x, k: min(x * x, k * k), "(0, oo)"),
+        (lambda x, k: x * x if abs(x) <= k else abs(x) - k + k * k, "(0, oo)"),
+        (huber, "(-1, 1)"),
+    ],
+)
+def test_a_cost_that_is_not_convex_for_some_threshold_has_no_laws(cost, span):
+    with pytest.raises(NoRule):
+        convex_cost(lambda x: cost(x, rl.parameter("k", span)))

@@ -22,13 +22,27 @@ from proofs.kernel.algebra.polynomials import Polynomial, constant
 from proofs.kernel.axioms import NoRule
 from proofs.provers.runs.solver import Z3
 from proofs.statements.certificates import SIGNS
-from tests.support.claims import false_claim, is_accepted
+from tests.support.claims import attempted, claims_at_a_corner, false_claim, is_accepted
 
 
-def test_no_generated_false_claim_is_proved():
+@pytest.mark.parametrize(
+    ("generate", "count"),
+    [
+        (lambda random: false_claim(random, depth=1), 150),
+        (lambda random: claims_at_a_corner(random)[1], 1900),
+    ],
+    ids=["at a point", "at a corner"],
+)
+def test_every_generated_false_claim_ends_on_a_branch_where_it_fails(generate, count):
     with closing(Z3()) as z3:
-        for seed in range(80):
-            assert not is_accepted(false_claim(Random(seed), depth=1), z3, seconds=0.5), seed
+        for seed in range(count):
+            attempts = attempted(generate(Random(seed)), z3, seconds=60)
+
+            assert attempts.obstacles == ["on one branch the claim is false"], seed
+
+
+def test_their_true_twins_are_proved():
+    assert all(is_accepted(claims_at_a_corner(Random(seed))[0], seconds=60) for seed in range(100))
 
 
 def random_step(random, branch):
@@ -97,3 +111,9 @@ def test_a_wrong_rule_is_caught(monkeypatch, name, wrong):
     monkeypatch.setattr(inferences, name, wrong)
 
     assert any(map(loses_a_point, range(1500)))
+
+
+@pytest.mark.parametrize("function", ["max", "exp", "floor"])
+def test_a_definition_needs_a_known_function_and_its_arguments(function):
+    with pytest.raises(NoRule, match="no rule defines"):
+        Define("a", Definition(function, ())).after(Branch(frozenset("x")))

@@ -4,6 +4,8 @@ import gc
 import itertools
 import math
 import random
+import subprocess
+import sys
 import threading
 import time
 from contextlib import closing, suppress
@@ -22,6 +24,7 @@ from proofs.claims.domains import decode
 from proofs.kernel.algebra.inferences import Solver
 from proofs.kernel.algebra.polynomials import constant, product, variable
 from proofs.kernel.runs.shapes import Cover, shapes
+from proofs.provers.runs import z3_process
 from proofs.provers.runs.solver import Z3
 from proofs.search.sampling import Sampler
 from tests.support.claims import NEEDLE, is_accepted
@@ -58,6 +61,7 @@ def given(hypothesis, conclusion):
         (distributions(2), lambda a, b: eq({"sum": a + b}, {"sum": b + a})),
         (distributions(3), lambda a: all_of(len(a) <= 3, le(a.cvar("1/3"), a.mean()))),
         (mdps(2, 1), lambda m: le(rl.value(m), 1 / (1 - m.gamma))),
+        (mdps(2, 2), lambda m: ge(rl.value(m, "uniform"), 0)),
         (mdps(1, 1), lambda m: all_of(gt(p, 0) for p, _, _ in m.outcomes(0))),
     ],
 )
@@ -429,3 +433,12 @@ def test_a_hypothesis_in_a_callback_does_not_exclude_a_model_for_its_padding():
         return not is_special
 
     assert not is_accepted(claim(m=mdps(1, 1, rewards=0, episodic=True))(stated))
+
+
+def test_the_solver_ends_quietly_if_nobody_reads_its_answer():
+    command = [sys.executable, "-P", z3_process.__file__]
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen(command, **pipes) as process:
+        process.stdout.close()
+
+        assert process.stderr.read() == b""

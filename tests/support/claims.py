@@ -1,6 +1,8 @@
 """The prover alone, with no search to stop a false claim first, and false claims to give it."""
 
+import math
 from contextlib import closing
+from functools import partial
 from time import monotonic
 
 from flint import fmpq
@@ -14,15 +16,19 @@ from proofs.provers.runs.solver import Z3
 NEEDLE = fmpq(31415926, 100000007)
 
 
-def is_accepted(stated, z3=None, seconds=5):
-    """Return whether the kernel takes a whole proof from the prover, in any cover."""
+def attempted(stated, z3=None, seconds=5):
     attempts = Attempts(stated.function, stated.domains, lambda _: None)
     deadline = monotonic() + seconds
     with closing(Z3()) as own:
         for _ in attempts.work(z3 or own, deadline):
             if monotonic() > deadline:
                 break
-    return any(proof.is_complete for proof in attempts.proofs)
+    return attempts
+
+
+def is_accepted(stated, z3=None, seconds=5):
+    """Return whether the kernel takes a whole proof from the prover, in any cover."""
+    return any(proof.is_complete for proof in attempted(stated, z3, seconds).proofs)
 
 
 _SPANS = {
@@ -84,3 +90,28 @@ def false_claim(random, depth=2):
     claim = proofs.claim(x=proofs.reals(spans[0]), y=proofs.reals(spans[1]))(stated)
     assert not claim(x0, y0)
     return claim
+
+
+def claims_at_a_corner(random):
+    """Return a claim on a box that is tight at one corner, and a twin that just fails there."""
+    size, kind = random.choice((1, 1, 2)), random.randrange(4)
+    low = random.choice([0, -1, fmpq(1, 3)])
+    corner = [random.choice([low, 1]) for _ in range(size)]
+    terms = [
+        (random.randint(1, 9), random.randrange(size), random.choices(range(size), k=count))
+        for count in random.choices(range(3), k=random.randint(1, 3))
+    ]
+    tiny = fmpq(1, 10 ** random.randint(6, 40))
+
+    def stated(x, gap):
+        away = [t - low if end == low else 1 - t for t, end in zip(x, corner, strict=True)]
+        near = [1 - low - t for t in away]
+        value = sum(c * away[i] * math.prod(near[j] for j in js) for c, i, js in terms)
+        if kind == 0:
+            return proofs.gt(value, 0) if gap else proofs.ge(value, 0)
+        return proofs.ge(value, gap * (1, near[0], math.prod(near))[kind - 1])
+
+    box = proofs.vectors(size, f"[{low}, 1]")
+    true, false = (proofs.claim(x=box)(partial(stated, gap=gap)) for gap in (0, tiny))
+    assert not false(corner)
+    return true, false

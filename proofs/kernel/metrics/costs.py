@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import sympy
@@ -28,7 +28,16 @@ from exactrl.numbers import (
 from proofs.claims.journals import legible
 from proofs.claims.verdicts import Step
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.metrics.curves import Piece, X, derivative, kinks, limit, mentions, pieces_of
+from proofs.kernel.metrics.curves import (
+    Piece,
+    X,
+    derivative,
+    kinks,
+    limit,
+    mentions,
+    pieces_of,
+    unit_of,
+)
 
 _ORIGIN = sympy.Dummy("a", real=True)
 _DEGREES = [fmpq(n, 12) for n in range(12, 12 * 32)]
@@ -75,6 +84,14 @@ def _are_alike(first: list[Piece], second: list[Piece]) -> bool:
 
 def convex_cost(cost: Callable[[Any], Any], reach: fmpq | None = None) -> Profile:
     """Show that a cost is convex for |x| <= reach, with its least value 0 at 0."""
+    if isinstance(unit := unit_of(cost, reach), fmpq):
+        return _convex_cost(cost, reach)
+    found = _convex_cost(lambda x: cost(x * Exact(unit)), None)
+    text = f"Measure x in units of {legible(unit)}, which changes none of the laws below."
+    return replace(found, steps=(Step(text, "calculus"), *found.steps))
+
+
+def _convex_cost(cost: Callable[[Any], Any], reach: fmpq | None) -> Profile:
     right, left = pieces_of(cost, reach), pieces_of(lambda x: cost(-x), reach)
     is_even = _are_alike(right, left)
     sides = {"f(x)": right} if is_even else {"f(x)": right, "f(-x)": left}

@@ -1,6 +1,7 @@
 """A user's function of one variable as smooth pieces, found by running it on a symbol."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
@@ -11,7 +12,9 @@ from flint import fmpq
 
 import exactrl as rl
 from exactrl.numbers import (
+    NONZERO,
     NOUGHT,
+    ONE,
     POSITIVE,
     ZERO,
     Comparison,
@@ -22,8 +25,10 @@ from exactrl.numbers import (
     Scalar,
     Signs,
     absorb,
+    certainly,
     expression_of,
     generator,
+    is_real_everywhere,
     observed,
     possible_signs,
     read_number,
@@ -65,15 +70,35 @@ class Narrowed(Observer):
         return super().decide(comparison)
 
 
-def crossings(comparisons: Iterable[Comparison], symbol: sympy.Symbol) -> list[fmpq]:
-    """Propose the rational values of a symbol at which comparisons of it alone change."""
-    found = set()
+def _roots(comparisons: Iterable[Comparison], symbol: sympy.Symbol) -> Iterator[Scalar]:
+    """Propose the values of a symbol at which a factor that is linear in it is zero."""
     for comparison in comparisons:
         x = comparison.difference.trimmed
-        if tuple(x.ring.generators) == (symbol,):
-            linear = (f for f, _ in x.numerator.factor()[1] if f.total_degree() == 1)
-            found |= {-f(NOUGHT) / f.leading_coefficient() for f in linear}
-    return sorted(found)
+        if not x.ring.only_symbols or symbol not in x.symbols:
+            continue
+        place = x.ring.generators.index(symbol)
+        for factor, _ in x.numerator.factor()[1]:
+            if factor.degrees()[place] == 1:
+                level, at_one = (
+                    substituted(Formula(x.ring, factor, x.ring.one), symbol, t)
+                    for t in (NOUGHT, ONE)
+                )
+                if certainly(level - at_one, NONZERO):
+                    yield level / (level - at_one)
+
+
+def crossings(comparisons: Iterable[Comparison], symbol: sympy.Symbol) -> list[fmpq]:
+    """Propose the rational values of a symbol at which comparisons change."""
+    return sorted({x for x in _roots(comparisons, symbol) if isinstance(x, fmpq)})
+
+
+def unit_of(function: Callable[[Any], Any], reach: fmpq | None = None) -> Scalar:
+    """Return a positive number, in units of which the function may branch at rational points."""
+    observer = Narrowed(X, Range(NOUGHT, reach))
+    with suppress(NoRule):
+        _run(function, generator(X), observer)
+    thresholds = (x for x in _roots(observer.open, X) if isinstance(x, Formula))
+    return next((x for x in thresholds if certainly(x, POSITIVE) and is_real_everywhere(x)), ONE)
 
 
 def derivative(x: Scalar) -> Scalar:

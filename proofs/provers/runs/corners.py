@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
-from flint import fmpz_mat
+from flint import fmpq_mat
 
 from exactrl.numbers import POSITIVE
 from proofs.kernel.algebra.inferences import Sum
@@ -42,7 +42,7 @@ class Simplex:
         """One positive multiple of 1 and of each variable, as sums of the faces."""
         monomials = [(), *((name,) for name in sorted(self.names))]
         rows = [[face.terms.get(m, 0) for m in monomials] for face in self.faces.values()]
-        inverse, _ = fmpz_mat(rows).inv().numer_denom()
+        inverse, _ = fmpq_mat(rows).inv().numer_denom()
         return {
             m: Polynomial(((face,), int(c)) for face, c in zip(self.faces, row, strict=True))
             for m, row in zip(monomials, inverse.tolist(), strict=True)
