@@ -1,7 +1,7 @@
 """Values of a policy and optimal values, in numbers and in symbols, beside exact peers."""
 
 from fractions import Fraction
-from functools import partial
+from functools import cache, partial
 
 import flint
 import gymnasium
@@ -119,4 +119,26 @@ WORKLOADS = {
     ),
     "V*, grid of 400": lambda: optimum(control.prizes(20)),
     "V*, Taxi, with building": lambda: optimum(taxi(), with_building=True),
+}
+
+
+def _reading(query, build, *arguments):
+    model = cache(build)
+    return lambda: list(query(model(), *arguments).values())
+
+
+def _corridor(size):
+    return rl.MDP({x: [(1, x + 1 if x + 1 < size else None, 1)] for x in range(size)}, 1)
+
+
+TIMED = {
+    "V, γ = 1 − 10⁻³⁰, grid of 900": (
+        _reading(rl.value, lambda: rl.MDP(models.grid(30), "1 - 10^-30")),
+        2.0,
+    ),
+    "V, chain of 100,000": (_reading(rl.value, lambda: _corridor(100_000)), 2.0),
+    "Q, grid of 900 with 4 actions": (
+        _reading(rl.action_value, lambda: rl.MDP(control.prizes(30), GAMMA), "uniform"),
+        0.3,
+    ),
 }

@@ -115,10 +115,11 @@ def gambler(goal: int = 100, heads: NumberLike = "2/5", gamma: NumberLike = 1) -
     target = read_count(goal, "the goal", 2)
     require_within("atoms", target**2 // 2, "this gambler")
     p = read_within(heads, "heads", Reader(gamma))
+    tails = 1 - p
 
     def bet(capital: int, stake: int) -> list[Any]:
         won, lost = capital + stake, capital - stake
-        return [(p, None, 1) if won == target else (p, won, 0), (1 - p, lost or None, 0)]
+        return [(p, None, 1) if won == target else (p, won, 0), (tails, lost or None, 0)]
 
     table = {
         x: {stake: bet(x, stake) for stake in range(1, min(x, target - x) + 1)}
@@ -142,9 +143,9 @@ def forest(
     oldest = read_count(states, "the number of states", 2) - 1
     require_within("atoms", 3 * oldest, "this forest")
     p = read_within(fire, "fire", Reader(wait_reward, cut_reward, gamma))
-    table = {}
+    table, spared = {}, 1 - p
     for age in range(oldest + 1):
         kept, felled = (wait_reward, cut_reward) if age == oldest else (0, min(age, 1))
         grown = min(age + 1, oldest)
-        table[age] = {"wait": [(p, 0, kept), (1 - p, grown, kept)], "cut": [(1, 0, felled)]}
+        table[age] = {"wait": [(p, 0, kept), (spared, grown, kept)], "cut": [(1, 0, felled)]}
     return MDP(table, gamma)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import sympy
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from exactrl.control.iteration import best_of, iterate
+from exactrl.control.methods.iteration import best_of, iterate
 from exactrl.control.problems import Problem, Ties
 from exactrl.control.solutions import Optimal, solution
 from exactrl.errors import ModelError

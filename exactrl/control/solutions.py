@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 from itertools import compress, pairwise
 from typing import Any
 
-from exactrl.control.horizons import induct
-from exactrl.control.iteration import iterate
 from exactrl.control.look_ahead import LookAhead
+from exactrl.control.methods.horizons import induct
+from exactrl.control.methods.iteration import iterate
+from exactrl.control.methods.undiscounted import best_totals, without_discount
 from exactrl.control.problems import Plan, Problem, Ties
-from exactrl.control.undiscounted import best_totals, without_discount
 from exactrl.mdp import MDP
 from exactrl.mdp.chain import read_horizon
 from exactrl.mdp.endless import is_undiscounted

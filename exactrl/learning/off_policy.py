@@ -20,8 +20,9 @@ from exactrl.errors import ExactRLError, Undefined
 from exactrl.learning.readings import on_values, pooled
 from exactrl.linear import solve
 from exactrl.mdp import MDP, read_policy
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.outcomes import ENDED, where
-from exactrl.mdp.policies import PolicyLike, Weights
+from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import (
     NOUGHT,
     ONE,

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from exactrl.linear import Matrix, Vector, repeat_update, solve_update
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.endless import endless_classes, is_undiscounted
 from exactrl.mdp.model import MDP
 from exactrl.mdp.outcomes import Outcome
-from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.mdp.policies import PolicyLike, read_policy
 from exactrl.numbers import (
     ONE,
     NumberLike,

@@ -44,7 +44,7 @@ class Names:
         return where(self.states[x], self.actions[x][pair - self.first_pairs[x]])
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Columns:
     """Outcome i of pair k is (`probabilities[k][i]`, `successors[k][i]`, `rewards[k][i]`).
 

@@ -7,7 +7,7 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.errors import ExactRLError, ModelError
-from exactrl.mdp.columns import Weights as Weights
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.model import MDP, require_mdp
 from exactrl.mdp.rules import varies
 from exactrl.numbers import ONE, Reader, listed, quoted, read_probabilities, vanishes

@@ -7,9 +7,9 @@ from exactrl.errors import ModelError
 from exactrl.linear import Matrix, apply_in_turn
 from exactrl.linear.vectors import Stage
 from exactrl.mdp.chain import read_horizon
-from exactrl.mdp.columns import Row
+from exactrl.mdp.columns import Row, Weights
 from exactrl.mdp.model import MDP
-from exactrl.mdp.policies import Weights, read_policy
+from exactrl.mdp.policies import read_policy
 from exactrl.mdp.rules import Rule, Schedule
 from exactrl.numbers import NOUGHT, ONE, NumberLike, Scalar
 

@@ -7,11 +7,12 @@ from typing import Any
 from exactrl.errors import Undefined
 from exactrl.linear import apply_once, apply_row, solve
 from exactrl.mdp.chain import Chain, followed, read_horizon
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.endless import reaching
 from exactrl.mdp.equations import state_values
 from exactrl.mdp.model import MDP, require_mdp
 from exactrl.mdp.outcomes import is_nothing, where
-from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.mdp.policies import PolicyLike, read_policy
 from exactrl.mdp.rules import varies
 from exactrl.mdp.schedules import rules_within, values_along
 from exactrl.numbers import (

@@ -7,9 +7,10 @@ from typing import Any
 from exactrl.errors import Undefined
 from exactrl.linear import Vector
 from exactrl.mdp.chain import Chain
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.equations import visit_counts, visit_shares
 from exactrl.mdp.model import MDP, require_mdp
-from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.mdp.policies import PolicyLike, read_policy
 from exactrl.mdp.rules import varies
 from exactrl.mdp.schedules import counts_along, rules_within
 from exactrl.numbers import NOUGHT, NumberLike, Scalar, Table, by_cases, quoted, total

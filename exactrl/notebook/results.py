@@ -7,8 +7,8 @@ import sympy
 from flint import fmpq
 
 from exactrl.control import Optimal
-from exactrl.control.duality import Primal
-from exactrl.control.programs import Constraint, LinearProgram, Terms
+from exactrl.control.programs.duality import Primal
+from exactrl.control.programs.program import Constraint, LinearProgram, Terms
 from exactrl.distributions.draws import law_drawn
 from exactrl.mdp import MDP
 from exactrl.mdp.outcomes import ENDED, Outcome

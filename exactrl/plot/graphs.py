@@ -9,8 +9,9 @@ from exactrl.distributions import Distribution
 from exactrl.distributions.draws import law_drawn
 from exactrl.errors import LimitExceeded, ModelError
 from exactrl.mdp import MDP, read_policy
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.outcomes import ENDED, Outcome
-from exactrl.mdp.policies import PolicyLike, Weights
+from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import quoted, vanishes
 from exactrl.plot.canvas import name_text, short_text
 from exactrl.plot.diagrams import Box, Diagram

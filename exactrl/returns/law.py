@@ -15,7 +15,7 @@ from exactrl.distributions.law import Answer, Law, equal_by_moments, optional_wi
 from exactrl.distributions.mixtures import Explicit
 from exactrl.errors import LimitExceeded, NoClosedForm, Undefined
 from exactrl.mdp import MDP, read_policy
-from exactrl.mdp.policies import Weights
+from exactrl.mdp.columns import Weights
 from exactrl.metrics import ProbabilityMetric
 from exactrl.numbers import (
     NOUGHT,

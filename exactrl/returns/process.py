@@ -17,9 +17,9 @@ from exactrl.errors import Undefined
 from exactrl.linear import components
 from exactrl.mdp import MDP
 from exactrl.mdp.chain import followed
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.endless import endless_classes, is_undiscounted
 from exactrl.mdp.outcomes import ENDED, Outcome, is_nothing, numbers_of
-from exactrl.mdp.policies import Weights
 from exactrl.numbers import NOUGHT, ONE, Scalar, current_observer, is_constant, quoted, vanishes
 
 Steps = Sequence[Outcome]

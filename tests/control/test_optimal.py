@@ -11,7 +11,8 @@ from hypothesis import given
 
 import exactrl as rl
 from benchmarks.control import prizes, race
-from exactrl.control import greedy, iteration, optimal
+from exactrl.control import greedy, optimal
+from exactrl.control.methods import iteration
 from exactrl.distributions import Normal
 from tests.support.control import backed_up, best_values, random_table, tied_actions
 from tests.support.models import models, shop

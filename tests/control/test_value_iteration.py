@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 import exactrl as rl
-from exactrl.control.horizons import iterated_values
+from exactrl.control.methods.horizons import iterated_values
 from exactrl.numbers import publish, read_number
 
 GAMMA, STATES, STEPS = Fraction(9, 10), range(5), 12

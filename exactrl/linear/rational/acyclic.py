@@ -14,7 +14,7 @@ from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, reduced
 def solve_acyclic(
     rows: Rows, scale: fmpq, constants: Sequence[fmpq], order: Sequence[int]
 ) -> Deferred | None:
-    """Substitute in this order; or give up, if a pivot is zero or the pivots are too varied.
+    """Substitute in this order; or give up, unless the pivots are positive and few.
 
     A denominator is a product of pivots, so only their primes can cancel.
     """

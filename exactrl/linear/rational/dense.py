@@ -7,7 +7,7 @@ from typing import Any
 from flint import fmpq, fmpq_mat
 
 from exactrl.linear.rational.integer_rows import Rows
-from exactrl.linear.rational.peeling import singular
+from exactrl.linear.refusals import singular
 from exactrl.numbers import ONE
 from exactrl.numbers.deferred import Deferred, in_lowest_terms
 from exactrl.size_limits import require_within

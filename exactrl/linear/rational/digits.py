@@ -36,6 +36,12 @@ class Expansions:
         return (words >> shift) & ((1 << DIGIT_BITS) - 1)
 
 
+def weighted_sum(digits: Digits, weights: Digits) -> int:
+    """Sum the high and low halves of the digits apart, so that short weights cannot overflow."""
+    half = DIGIT_BITS // 2
+    return (int((digits >> half) @ weights) << half) + int((digits & (1 << half) - 1) @ weights)
+
+
 def assembled(steps: Sequence[tuple[int, Digits]]) -> list[int]:
     """Return the sum of digits * 2^(last - position) over the steps, whose positions rise.
 

@@ -14,21 +14,12 @@ from typing import Any
 
 from flint import fmpq_poly, fmpz, fmpz_mat
 
-from exactrl.errors import Undefined
 from exactrl.linear.rational.fractions import Fractions
 from exactrl.linear.rational.matrix import IntegerMatrix
-from exactrl.size_limits import require_within
+from exactrl.linear.refusals import require_room, singular
 
 # A right guess at a denominator lacks a few small factors, and a wrong one lacks one at each step.
 _MOST_MISSING_FACTORS = 64
-
-
-def singular() -> Undefined:
-    return Undefined("the linear equations have no solution, or more than one")
-
-
-def require_room(unknowns: int, bits: int) -> None:
-    require_within("total_digits", unknowns * bits * 3 // 10, f"solving for {unknowns:,} states")
 
 
 class Peeling:
@@ -78,7 +69,7 @@ class Peeling:
         Each unknown is an affine form in the seeds, held as a polynomial whose constant term is
         the form's. The unused equations then make a small dense system.
         """
-        require_room(len(right), int(self.matrix.most_determinant_bits()))
+        require_room(len(right), self.matrix.most_determinant_bits())
         forms: list[Any] = [fmpq_poly()] * len(right)
         for power, j in enumerate(self.seeds, 1):
             forms[j] = fmpq_poly(1).left_shift(power)

@@ -12,15 +12,17 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from flint import fmpq
 
-from exactrl.linear.rational.digits import DIGIT_BITS, Digits, Expansions, assembled
+from exactrl.linear.rational.digits import DIGIT_BITS, Digits, Expansions, assembled, weighted_sum
 from exactrl.linear.rational.floats import Factors, factored, wrapped_product
 from exactrl.linear.rational.fractions import Fractions
 from exactrl.linear.rational.matrix import IntegerMatrix
-from exactrl.linear.rational.peeling import Peeling, require_room
+from exactrl.linear.rational.peeling import Peeling
 from exactrl.linear.rational.reconstruction import likely_denominator, over_one_denominator
+from exactrl.linear.refusals import require_room
 
 _FEWEST_BITS_A_STEP = 8
 _LARGEST_CORRECTION = 2.0 ** (DIGIT_BITS - _FEWEST_BITS_A_STEP)
+_LARGEST_WEIGHT = 2**12
 # The last bits of a weighted sum of the unknowns, which later steps would still correct.
 _UNSETTLED_BITS = 96
 # Bits found beyond those that the denominator calls for. Half of them are relied on.
@@ -72,14 +74,13 @@ def _candidates(peeling: Peeling, factors: Factors, right: Expansions) -> Iterat
     length = matrix.most_determinant_bits() + min(0, factors.determinant_bits())
     longest = math.ceil(max(0, length)) + _SPARE_BITS
     goals = [2 * longest >> k for k in range((longest // _SPARE_BITS).bit_length())]
-    weights = np.random.default_rng(0).integers(1, 2**12, matrix.size)
+    weights = np.random.default_rng(0).integers(1, _LARGEST_WEIGHT, matrix.size)
     steps: list[tuple[int, Digits]] = []
     combination = previous = 0
     for position, digits in _steps(matrix, factors, right):
         if previous - right.length < longest:
             steps.append((position, digits[seeds]))
-        high, low = int((digits >> 25) @ weights), int((digits & 2**25 - 1) @ weights)
-        combination = (combination << position - previous) + ((high << 25) + low)
+        combination = (combination << position - previous) + weighted_sum(digits, weights)
         previous, precision = position, position - right.length
         if precision < goals[-1]:
             continue

@@ -11,8 +11,9 @@ from exactrl.linear.rational.floats import most_recurrent
 from exactrl.linear.rational.fractions import Fractions
 from exactrl.linear.rational.integer_rows import Rows
 from exactrl.linear.rational.matrix import IntegerMatrix
-from exactrl.linear.rational.peeling import Peeling, singular
+from exactrl.linear.rational.peeling import Peeling
 from exactrl.linear.rational.refinement import refine
+from exactrl.linear.refusals import singular
 from exactrl.numbers import NOUGHT
 from exactrl.numbers.deferred import Deferred, in_lowest_terms
 
@@ -35,7 +36,7 @@ def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[Sequence[Any]]
 def _solve_sparse(rows: Rows, scale: fmpq, sides: Sides) -> list[Fractions] | None:
     peeling = Peeling(IntegerMatrix(rows, scale))
     has_few_seeds = len(peeling.seeds) ** 2 <= _MOST_SEED_ENTRIES * len(rows)
-    # Refinement is ten times as slow once its residuals pass a machine word.
+    # Refinement is several times slower once its residuals pass a machine word.
     is_refined_first = peeling.matrix.fits_machine or not has_few_seeds
     return (
         (refine(peeling, sides) if is_refined_first else None)

@@ -2,7 +2,7 @@
 
 from flint import fmpq_mpoly
 
-from exactrl.linear.rational.peeling import singular
+from exactrl.linear.refusals import singular
 from exactrl.numbers.algebra.rings import Ring
 
 Row = dict[int, fmpq_mpoly]

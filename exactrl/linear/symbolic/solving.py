@@ -6,8 +6,8 @@ from typing import cast
 from flint import fmpq, fmpq_mpoly
 
 from exactrl.linear.rational.integer_rows import Rows
-from exactrl.linear.rational.peeling import singular
 from exactrl.linear.rational.solving import solve_rational
+from exactrl.linear.refusals import singular
 from exactrl.linear.symbolic.elimination import Row, eliminate
 from exactrl.linear.symbolic.resolvent import resolvent_times
 from exactrl.numbers import NONZERO, NOUGHT, Formula, Scalar, permitted

@@ -10,9 +10,10 @@ from typing import NamedTuple
 from exactrl.distributions.draws import Cut, Draw, law_drawn
 from exactrl.errors import ModelError, NoClosedForm
 from exactrl.mdp import MDP
+from exactrl.mdp.columns import Weights
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.outcomes import ENDED
-from exactrl.mdp.policies import PolicyLike, Weights, read_policy
+from exactrl.mdp.policies import PolicyLike, read_policy
 from exactrl.numbers import NOUGHT, ONE, Scalar
 from exactrl.operators.interpreter import Field, Reading, T, interpret, remembered
 from exactrl.operators.terms import Affine, Callback, Operator

@@ -8,7 +8,7 @@ from flint import fmpq
 from exactrl.distributions.mixtures import Explicit
 from exactrl.errors import ModelError
 from exactrl.mdp import MDP
-from exactrl.mdp.policies import Weights
+from exactrl.mdp.columns import Weights
 from exactrl.numbers import (
     ONE,
     ZERO,

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from exactrl.control.integer_form import IntegerForm
-from exactrl.control.iteration import best_of
+from exactrl.control.methods.integer_form import IntegerForm
+from exactrl.control.methods.iteration import best_of
 from exactrl.control.problems import Problem, Ties
 from exactrl.linear.rational.horizons import Iterate
 from exactrl.mdp import MDP

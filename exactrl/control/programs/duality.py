@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from exactrl.control.occupancies import read_occupancy
 from exactrl.control.problems import Problem
-from exactrl.control.programs import Constraint, LinearProgram, Terms
+from exactrl.control.programs.occupancies import read_occupancy
+from exactrl.control.programs.program import Constraint, LinearProgram, Terms
 from exactrl.control.solutions import optimum
 from exactrl.errors import ModelError, Undefined
 from exactrl.linear import Vector

@@ -10,8 +10,8 @@ import math
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from exactrl.control.graphs import end_components, routes, safe_pairs
-from exactrl.control.iteration import Improver, iterate
+from exactrl.control.methods.graphs import end_components, routes, safe_pairs
+from exactrl.control.methods.iteration import Improver, iterate
 from exactrl.control.problems import STOP, Extended, Plan, Problem, Ties
 from exactrl.errors import Undefined
 from exactrl.mdp import MDP

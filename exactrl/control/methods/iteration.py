@@ -9,10 +9,10 @@ from typing import Any
 
 from flint import fmpq
 
-from exactrl.control.graphs import made_to_end
-from exactrl.control.integer_form import IntegerForm
+from exactrl.control.methods.graphs import made_to_end
+from exactrl.control.methods.integer_form import IntegerForm
+from exactrl.control.methods.proposals import proposals
 from exactrl.control.problems import Plan, Problem, Ties
-from exactrl.control.proposals import proposals
 from exactrl.numbers import NONNEGATIVE, POSITIVE, ZERO, Formula, Scalar, ball, holds, is_constant
 
 # Up to this many pairs, exact steps cost less than setting up arrays.

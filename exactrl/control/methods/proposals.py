@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from exactrl.control.integer_form import IntegerForm
+from exactrl.control.methods.integer_form import IntegerForm
 from exactrl.control.problems import Plan
 from exactrl.linear.rational.floats import Factors, Floats
 
