@@ -15,9 +15,11 @@ from exactrl.metrics.cdf_forms import settled_gap
 from exactrl.metrics.costs import (
     Cost,
     Power,
+    Summands,
     applied,
     exponent_of,
     integral,
+    is_irrational,
     read_exponent,
     supremum,
 )
@@ -66,6 +68,9 @@ class CdfIntegral(ProbabilityMetric):
 
     def between(self, first: Masses, second: Masses) -> Scalar:
         return integral(self.cost, *cdf_gaps(first, second))
+
+    def _irrational_sum(self, first: Masses, second: Masses) -> Summands | None:
+        return (self.cost, *cdf_gaps(first, second)) if is_irrational(self.cost) else None
 
     def _closed_form(self, first: Terms, second: Terms) -> Scalar | float:
         p = exponent_of(self.cost)

@@ -5,11 +5,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import compress, repeat
 from operator import mul
-from typing import Any
+from typing import Any, TypeGuard
 
-from flint import fmpq
+from flint import arb, fmpq
 
+from exactrl.distributions.infinite.curves import to_ball
 from exactrl.errors import ModelError, NumberError
+from exactrl.metrics.refining import raised
 from exactrl.numbers import (
     NONNEGATIVE,
     NOUGHT,
@@ -21,6 +23,7 @@ from exactrl.numbers import (
     Scalar,
     as_callback,
     in_role,
+    is_constant,
     permitted,
     power,
     read_extended,
@@ -29,11 +32,14 @@ from exactrl.numbers import (
 )
 from exactrl.numbers.column import FEW
 from exactrl.numbers.outputs.exact import exp
+from exactrl.size_limits import require_within
 
 Cost = Callable[[Any], NumberLike]
 
 # A higher power is left to `Column`, which checks its length against the limit.
 _HIGHEST_PLAIN_POWER = 16
+# SymPy takes about this many times as long over a root or an exponential as over a monomial.
+_TERMS_PER_IRRATIONAL = 20
 
 
 @dataclass(frozen=True)
@@ -54,6 +60,10 @@ class Power:
     def __call__(self, x: Any) -> Any:
         return (x if self.is_even else abs(x)) ** self.p
 
+    def on_balls(self) -> Callable[[arb], arb]:
+        p = to_ball(self.p)
+        return lambda x: raised(abs(x), p)
+
 
 @dataclass(frozen=True)
 class Bell:
@@ -63,6 +73,21 @@ class Bell:
 
     def __call__(self, x: Exact) -> Any:
         return -exp(-((x / self.scale) ** 2) / 2)
+
+    def on_balls(self) -> Callable[[arb], arb]:
+        rate = -1 / (2 * to_ball(self.scale**2))
+        return lambda x: -(rate * x * x).exp()
+
+
+# A cost, some gaps, and the length of each.
+Summands = tuple[Power | Bell, Column, Column]
+
+
+def is_irrational(cost: object) -> TypeGuard[Power | Bell]:
+    """Return whether a built-in cost with no symbols gives a new irrational for most gaps."""
+    if isinstance(cost, Power):
+        return cost.whole is None and is_constant(cost.p)
+    return isinstance(cost, Bell) and is_constant(cost.scale)
 
 
 def absolute_power(x: Scalar, p: Scalar) -> Scalar:
@@ -89,6 +114,9 @@ def integral(cost: Cost, gaps: Column, lengths: Column | None = None) -> Scalar:
         return fmpq(sum(map(mul, above, lengths.listed())), below * lengths.denominator)
     if lengths is None:
         return applied(cost, gaps).total()
+    if is_irrational(cost):
+        job = "an exact distance, unlike one with width=,"
+        require_within("terms", gaps.size * _TERMS_PER_IRRATIONAL, job)
     # A gap of no length must not reach a user's cost, or be compared if it has symbols.
     if not (gaps.is_rational and isinstance(cost, Power)):
         kept = lengths.not_identically_zero()

@@ -13,12 +13,22 @@ from exactrl.distributions.law import Answer
 from exactrl.metrics import cdf_forms
 from exactrl.metrics.cdf import cramer
 from exactrl.metrics.cdf_bounds import cdf_cells
-from exactrl.metrics.costs import Bell, Cost, Power, applied, exponent_of
+from exactrl.metrics.costs import (
+    Bell,
+    Cost,
+    Power,
+    Summands,
+    applied,
+    exponent_of,
+    integral,
+    is_irrational,
+)
 from exactrl.metrics.metric import ProbabilityMetric
 from exactrl.metrics.refining import enclosed
 from exactrl.numbers import (
     NOUGHT,
     ONE,
+    Column,
     Enclosure,
     NumberLike,
     Range,
@@ -69,17 +79,14 @@ class Kernel(ProbabilityMetric):
         if _is_absolute(self.kernel):
             # Szekely's identity turns the double sum into a single one.
             return 2 * cramer.between(first, second)
-        signed = difference(first, second)
-        if not len(signed.atoms):
-            return NOUGHT
-        # Halving keeps every partial sum of the products within [-1, 1].
-        half = Masses(signed.atoms, signed.weights.affine(NOUGHT, fmpq(1, 2)))
-        x, y, weights = pairs(half, half, "a kernel distance")
-        if not isinstance(self.kernel, OfDistance):
-            return 4 * applied(self.kernel, x, y).dot(weights)
-        gaps = x - y
-        distances, weights = merged(abs(gaps) if gaps.is_constant else gaps, weights)
-        return -4 * applied(self.kernel.cost, distances).dot(weights)
+        if isinstance(self.kernel, OfDistance):
+            return integral(self.kernel.cost, *_distances(first, second))
+        x, y, quarters = _pairs(first, second)
+        return 4 * applied(self.kernel, x, y).dot(quarters) if len(x) else NOUGHT
+
+    def _irrational_sum(self, first: Masses, second: Masses) -> Summands | None:
+        cost = self.kernel.cost if isinstance(self.kernel, OfDistance) else None
+        return (cost, *_distances(first, second)) if is_irrational(cost) else None
 
     def _cost(self) -> Power | Bell:
         cost = self.kernel.cost if isinstance(self.kernel, OfDistance) else self.kernel
@@ -115,6 +122,26 @@ class Kernel(ProbabilityMetric):
     def _finite_order(self) -> Scalar:
         self._cost()
         return ONE
+
+
+def _pairs(first: Masses, second: Masses) -> tuple[Column, Column, Column]:
+    """Return each pair of atoms of first - second, with a quarter of the product of their masses.
+
+    The quarter keeps every partial sum within [-1, 1].
+    """
+    signed = difference(first, second)
+    half = Masses(signed.atoms, signed.weights.affine(NOUGHT, fmpq(1, 2)))
+    return pairs(half, half, "a kernel distance")
+
+
+def _distances(first: Masses, second: Masses) -> tuple[Column, Column]:
+    """Return each distance between two atoms, with the weight of its cost in the squared MMD."""
+    x, y, quarters = _pairs(first, second)
+    gaps = x - y
+    if not len(gaps):
+        return gaps, quarters
+    distances, quarters = merged(abs(gaps) if gaps.is_constant else gaps, quarters)
+    return distances, quarters.affine(NOUGHT, fmpq(-4))
 
 
 def _times_root_two(x: Any, width: fmpq | None) -> Any:

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -20,8 +21,8 @@ from exactrl.distributions.infinite.shapes import Gaussian, PowerTail
 from exactrl.distributions.infinite.terms import Terms, difference, size
 from exactrl.distributions.law import Answer, Law, optional_width, reported
 from exactrl.errors import ModelError, NoClosedForm
-from exactrl.metrics.costs import read_exponent
-from exactrl.metrics.refining import raised
+from exactrl.metrics.costs import Summands, read_exponent
+from exactrl.metrics.refining import enclosed_value, raised
 from exactrl.numbers import (
     NONNEGATIVE,
     ONE,
@@ -106,6 +107,25 @@ class ProbabilityMetric(Metric):
             for key, *pair in aligned(first, second)
         )
 
+    def _irrational_sum(self, first: Masses, second: Masses) -> Summands | None:
+        """Return D as a sum of cost(gap) * length, where `is_irrational` holds of the cost."""
+        return None
+
+    def _between_finite(self, first: Masses, second: Masses, width: fmpq | None) -> Answer:
+        """A term costs a hundred times as much in a formula as in a ball."""
+        is_long = first.atoms.size + second.atoms.size > _MOST_PARTS_IN_FORMULAS
+        has_numbers = is_constant(self.root) and all(x.is_constant for x in (*first, *second))
+        summands = width and is_long and has_numbers and self._irrational_sum(first, second)
+        if not (width and summands):
+            return self.rooted(self.between(first, second))
+        cost, gaps, lengths = summands
+
+        def value() -> arb:
+            costs = map(cost.on_balls(), map(to_ball, gaps.values()))
+            return self._rooted_ball(sum(map(mul, costs, map(to_ball, lengths.values())), arb(0)))
+
+        return enclosed_value(value, width)
+
     def _closed_form(self, first: Terms, second: Terms) -> Scalar | float:
         """Return D for two laws that are not both finite, or raise `NoClosedForm`."""
         raise ModelError(f"{self!r} applies only to finite laws")
@@ -151,10 +171,10 @@ class ProbabilityMetric(Metric):
         return law
 
     def distance(self, first: Any, second: Any, width: fmpq | None) -> Answer:
-        if isinstance(first, Distribution) and isinstance(second, Distribution):
+        if width is None and type(first) is type(second) is Distribution:
             return self.rooted(self.between(first.masses, second.masses))
         pairs = aligned(first, second)
-        if all(isinstance(law, Distribution) for _, *pair in pairs for law in pair):
+        if width is None and all(type(a) is type(b) is Distribution for _, a, b in pairs):
             return self.rooted(largest(self.between(a.masses, b.masses) for _, a, b in pairs))
         answers, refusals = [], []
         for entry in pairs:
@@ -175,7 +195,7 @@ class ProbabilityMetric(Metric):
                 answer: Answer = law.distance_between(self, first, second, width)
                 return answer
         if not any(isinstance(law, InfiniteLaw) for law in (first, second)):
-            return self.rooted(self.between(self._masses(first, key), self._masses(second, key)))
+            return self._between_finite(self._masses(first, key), self._masses(second, key), width)
         a, b = (terms_of(self._law(law, key)) for law in (first, second))
         if width is not None and self._is_cheaper_in_balls(a, b):
             with suppress(NoClosedForm), precision(bits_for(width, a, b)):

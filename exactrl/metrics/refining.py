@@ -130,5 +130,16 @@ def enclosed(
             raise give_up("a CDF is too flat to place its quantiles that closely")
 
 
+def enclosed_value(value: Callable[[], arb], width: fmpq) -> Enclosure:
+    """Return bounds on a number >= 0, whose ball shrinks as the precision grows."""
+    bits = 64 + width.height_bits()
+    while True:
+        with ctx.workprec(bits):
+            if (ends := on_grid(value(), width)) and ends[1] - ends[0] < width:
+                return Enclosure(*ends)
+        bits *= 2
+        require_within("digits", bits // 4, "an enclosure")
+
+
 def require_few(cells: int) -> None:
     require_within("steps", cells * _STEPS_PER_CELL, "an enclosure")

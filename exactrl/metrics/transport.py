@@ -17,9 +17,11 @@ from exactrl.metrics.cdf_bounds import cdf_cells
 from exactrl.metrics.costs import (
     Cost,
     Power,
+    Summands,
     applied,
     exponent_of,
     integral,
+    is_irrational,
     read_exponent,
     supremum,
 )
@@ -70,6 +72,9 @@ class Transport(ProbabilityMetric):
         if not isinstance(self.cost, Power):
             self._require_convex(first, second, gaps)
         return integral(self.cost, gaps, moved)
+
+    def _irrational_sum(self, first: Masses, second: Masses) -> Summands | None:
+        return (self.cost, *quantile_gaps(first, second)) if is_irrational(self.cost) else None
 
     def _closed_form(self, first: Terms, second: Terms) -> Scalar | float:
         return cheapest_transport(first, second, exponent_of(self.cost))

@@ -39,3 +39,26 @@ def test_a_width_out_of_reach_holds_the_best_bounds():
     with rl.limits(steps=100), pytest.raises(rl.WidthNotReached) as caught:
         rl.cramer(rl.Geometric("1/100"), rl.Normal(100, 50), width="1e-3")
     assert caught.value.best.lower == 0
+
+
+IRRATIONAL = [rl.wasserstein("3/2"), rl.lp(sympy.pi), rl.energy("1/2"), rl.gaussian_mmd("sqrt(7)")]
+
+
+@pytest.mark.parametrize("metric", IRRATIONAL, ids=repr)
+def test_a_long_sum_is_enclosed_as_its_formula_says(metric):
+    first, second = rl.empirical(range(9)), rl.empirical([k * k / 4 for k in range(8)])
+    bounds = metric(first, second, width="1e-30")
+
+    assert bounds.lower < metric(first, second).evalf(50) < bounds.upper
+    assert bounds.width <= sympy.Rational(1, 10**30)
+    assert metric(first, first, width="1e-30").lower == metric(first, first) == 0
+
+
+@pytest.mark.parametrize("metric", IRRATIONAL, ids=repr)
+def test_a_formula_of_too_many_terms_is_refused_and_an_enclosure_is_not(metric):
+    first, second = rl.empirical(range(99)), rl.empirical([k / 7 for k in range(50)])
+
+    with rl.limits(terms=1000):
+        assert metric(first, second, width="1e-6").lower > 0
+        with pytest.raises(rl.LimitExceeded, match="width="):
+            metric(first, second)

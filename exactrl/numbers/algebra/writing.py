@@ -76,8 +76,9 @@ def _factors(
     """Return a rational, and powers of whole polynomials whose lowest terms are positive."""
     content, parts = fmpq(1), []
     for polynomial, side in ((numerator, 1), (denominator, -1)):
-        is_factored = polynomial.total_degree() <= _HIGHEST_DEGREE_FACTORED
-        constant, factors = polynomial.factor() if is_factored else (fmpq(1), [(polynomial, 1)])
+        # FLINT would take seconds to find that a sum of 1,000 symbols has no factors.
+        is_whole = (degree := polynomial.total_degree()) == 1 or degree > _HIGHEST_DEGREE_FACTORED
+        constant, factors = (fmpq(1), [(polynomial, 1)]) if is_whole else polynomial.factor()
         content *= constant**side
         for factor, count in factors:
             unit = reduce(fmpq.gcd, factor.coeffs(), fmpq(0))

@@ -11,7 +11,7 @@ from flint import fmpq, fmpz
 from exactrl.errors import NumberError
 from exactrl.numbers.algebra import powers
 from exactrl.numbers.algebra.extrema import magnitude, maximum, minimum
-from exactrl.numbers.algebra.formula import Formula, Scalar, absorb, generator, reciprocal
+from exactrl.numbers.algebra.formula import Formula, Scalar, absorb, generator, reciprocal, total
 from exactrl.numbers.algebra.whole_parts import require_moderate
 from exactrl.numbers.outputs.display import quoted
 from exactrl.numbers.signs.deciding import is_constant
@@ -20,6 +20,7 @@ from exactrl.size_limits import require_within
 
 MOST_CHARACTERS = 100_000
 
+_SHORT_BITS = 64
 _TEN = fmpz(10)
 _NOT_NUMBERS = {"nan", "inf", "infinity", "oo", "none", "null", "true", "false"}
 _PLAIN_RATIONAL = re.compile(r"(-?[0-9]+)(?:/(0*[1-9][0-9]*)|(?:\.[0-9]+)?(?:e-?[0-9]{1,3})?)")
@@ -61,6 +62,7 @@ def parse(text: str, symbol: Symbols) -> Scalar:
         raise error.at(f"cannot read {quoted(text)}") from None
 
 
+_SUMS = ("add", "subtract")
 _CHAINED: dict[str, Callable[[Scalar, Scalar], Scalar]] = {
     "add": lambda a, b: a + b,
     "subtract": lambda a, b: a - b,
@@ -102,16 +104,28 @@ class Evaluation:
             node = node.children[0]
         result = self.operand(node)
         self._spend(0, _size(result)[2])
+        summands: list[Scalar] = []
         for step in reversed(pending):
             right = self.value(step.children[1])
-            (top, bottom, bits), (other_top, other_bottom, other_bits) = map(_size, (result, right))
-            if step.data in ("add", "subtract"):
-                terms = top * other_bottom + other_top * bottom + bottom * other_bottom
+            if step.data in _SUMS and _is_a_plain_polynomial(right):
+                # These are added all at once, or each would move the sum into a larger ring.
+                self._spend(_size(right)[0], _SHORT_BITS)
+                summands.append(right if step.data == "add" else -right)
             else:
-                terms = max(top, bottom) * max(other_top, other_bottom)
-            self._spend(terms, bits + other_bits)
-            result = _CHAINED[step.data](result, right)
-        return result
+                result, summands = self._step(step.data, self._sum(result, summands), right), []
+        return self._sum(result, summands)
+
+    def _sum(self, first: Scalar, others: list[Scalar]) -> Scalar:
+        return self._step("add", first, total(others)) if others else first
+
+    def _step(self, operation: str, left: Scalar, right: Scalar) -> Scalar:
+        (top, bottom, bits), (other_top, other_bottom, other_bits) = _size(left), _size(right)
+        if operation in _SUMS:
+            terms = top * other_bottom + other_top * bottom + bottom * other_bottom
+        else:
+            terms = max(top, bottom) * max(other_top, other_bottom)
+        self._spend(terms, bits + other_bits)
+        return _CHAINED[operation](left, right)
 
     def _spend(self, terms: int, bits: int) -> None:
         self._terms += terms
@@ -179,6 +193,10 @@ def _moderate(x: Scalar) -> Scalar:
     if isinstance(x, Formula) and is_constant(x):
         require_moderate(x, "a number in text")
     return x
+
+
+def _is_a_plain_polynomial(x: Scalar) -> bool:
+    return isinstance(x, Formula) and x.denominator.is_one() and _size(x)[2] <= _SHORT_BITS
 
 
 def _size(x: Scalar) -> tuple[int, int, int]:
