@@ -74,9 +74,9 @@ from .metrics import (
 )
 from .numbers import Cases
 from .numbers.algebra.ranges import gamma
-from .numbers.inputs.reading import parameter
+from .numbers.inputs.parameters import parameter
 from .numbers.outputs.enclosures import Enclosure, WidthNotReached
-from .numbers.outputs.exact import exp, log, number, sign, sqrt
+from .numbers.outputs.functions import exp, log, number, sign, sqrt
 from .operators import (
     Operator,
     backup,

@@ -31,7 +31,7 @@ from exactrl.numbers import (
     whole_number,
 )
 from exactrl.numbers.column import FEW
-from exactrl.numbers.outputs.exact import exp
+from exactrl.numbers.outputs.functions import exp
 from exactrl.size_limits import require_within
 
 Cost = Callable[[Any], NumberLike]

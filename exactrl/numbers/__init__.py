@@ -1,6 +1,7 @@
 """Exact numbers. The names listed here are public, for code that extends the library."""
 
 from exactrl.numbers.algebra.extrema import largest, magnitude, maximum, precedes
+from exactrl.numbers.algebra.forms import expression_of, form, show
 from exactrl.numbers.algebra.formula import (
     NOUGHT,
     ONE,
@@ -8,11 +9,8 @@ from exactrl.numbers.algebra.formula import (
     Scalar,
     absorb,
     denominator_of,
-    expression_of,
-    form,
     generator,
     reciprocal,
-    show,
     total,
 )
 from exactrl.numbers.algebra.powers import exp, is_real_everywhere, log, power
@@ -24,29 +22,29 @@ from exactrl.numbers.casework.charts import chart_of
 from exactrl.numbers.casework.points import Point, Span
 from exactrl.numbers.casework.solver import Solver
 from exactrl.numbers.column import Column
+from exactrl.numbers.inputs.callbacks import require_function
 from exactrl.numbers.inputs.expressions import replaced, substituted
 from exactrl.numbers.inputs.floats import simplest_between
+from exactrl.numbers.inputs.holders import HoldsNumbers, symbols_in
+from exactrl.numbers.inputs.parameters import read_range
 from exactrl.numbers.inputs.probabilities import (
     checked_probabilities,
     read_probabilities,
     read_within,
 )
 from exactrl.numbers.inputs.reading import (
-    HoldsNumbers,
     NumberLike,
     Reader,
     read_count,
     read_extended,
     read_number,
-    read_range,
     read_steps,
-    symbols_in,
 )
 from exactrl.numbers.inputs.roles import in_role
 from exactrl.numbers.memory import without_collection
 from exactrl.numbers.outputs.display import brief, listed, quoted
 from exactrl.numbers.outputs.enclosures import Enclosure, WidthNotReached, read_width
-from exactrl.numbers.outputs.exact import Exact, Result, is_operand, publish, require_function
+from exactrl.numbers.outputs.exact import Exact, Result, is_operand, publish
 from exactrl.numbers.outputs.table import Table, stored_entry
 from exactrl.numbers.signs.balls import ball
 from exactrl.numbers.signs.comparisons import (

@@ -18,7 +18,8 @@ from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from exactrl.numbers.algebra.extrema import largest, precedes
-from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, form, total
+from exactrl.numbers.algebra.forms import form
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, total
 from exactrl.numbers.algebra.powers import power
 from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.algebra.whole_parts import whole_number

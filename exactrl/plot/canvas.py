@@ -16,7 +16,7 @@ from exactrl.errors import ExactRLError, ModelError, NumberError
 from exactrl.notebook import label
 from exactrl.notebook.numerals import as_expression, decimal, helpful_decimal
 from exactrl.numbers import Column, Enclosure, Scalar, ball, brief, quoted, symbols_in
-from exactrl.numbers.algebra.formula import tree_of
+from exactrl.numbers.algebra.forms import tree_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -28,8 +28,9 @@ from exactrl.numbers import (
     ring_of,
     trusts_symbols,
 )
-from exactrl.numbers.algebra.formula import tree_of, with_roles
+from exactrl.numbers.algebra.forms import tree_of
 from exactrl.numbers.algebra.rings import Role
+from exactrl.numbers.algebra.roles import with_roles
 from exactrl.numbers.signs.observers import undecided
 from exactrl.stochastic.growth import LOGARITHMIC, STEADY, Growth, sign_of
 from exactrl.stochastic.series import OutOfReach, Series, TooFewTerms

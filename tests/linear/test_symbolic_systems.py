@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from exactrl.errors import Undefined
 from exactrl.linear import solve
 from exactrl.numbers import Formula, Observer, expression_of, observed, read_number
-from exactrl.numbers.inputs.reading import parameter
+from exactrl.numbers.inputs.parameters import parameter
 
 POINT = dict(
     zip(sympy.symbols("g p r"), (fmpq(101, 211), fmpq(53, 307), fmpq(-401, 97)), strict=True)

@@ -162,3 +162,7 @@ def test_an_object_shares_nothing_with_what_went_in_or_came_out():
 
     assert law == rl.empirical([0, 1])
     assert mdp == loop()
+
+
+def test_a_long_radicand_in_a_product_can_be_printed():
+    assert "<5001 digits>" in repr(rl.dirac("pi * (10^5000 + 1)^(1/3)"))

@@ -15,7 +15,7 @@ from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, P
 from exactrl.distributions.infinite.terms import Terms, each_copy, of_kind, scalars_of
 from exactrl.errors import NumberError
 from exactrl.numbers import NOUGHT, Scalar, ball, is_constant, show
-from exactrl.numbers.algebra.formula import tree_of
+from exactrl.numbers.algebra.forms import tree_of
 from exactrl.size_limits import require_within
 
 # Gives the first n Taylor coefficients at a point, or at every point of a ball.

@@ -9,7 +9,8 @@ from exactrl.distributions.infinite.polynomials import Polynomial, derivative, s
 from exactrl.distributions.infinite.shapes import POINT, Gaussian, Ladder, PowerTail, Profile, Ramp
 from exactrl.distributions.infinite.terms import Terms, each_copy
 from exactrl.numbers import NOUGHT, ONE, POSITIVE, Scalar, absorb, certainly, total
-from exactrl.numbers.algebra.formula import inverse_of_nonzero, roles_of
+from exactrl.numbers.algebra.formula import inverse_of_nonzero
+from exactrl.numbers.algebra.roles import roles_of
 
 
 class Named(NamedTuple):

@@ -12,7 +12,7 @@ from exactrl.formats.documents.tables import require_keys, require_table
 from exactrl.formats.numerals import is_spellable
 from exactrl.formats.text import within
 from exactrl.numbers import Parameter, quoted
-from exactrl.numbers.inputs.reading import parameter
+from exactrl.numbers.inputs.parameters import parameter
 
 # SymPy accepts any word as an assumption. It knows the ones that it can settle for a number.
 _ASSUMPTIONS = sorted(facts_of(sympy.Integer(2)))

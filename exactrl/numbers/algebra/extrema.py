@@ -6,14 +6,9 @@ from functools import reduce
 import sympy
 from flint import fmpq
 
-from exactrl.numbers.algebra.formula import (
-    Scalar,
-    generator,
-    keeping_roles,
-    roles_of,
-    tree_of,
-    with_roles,
-)
+from exactrl.numbers.algebra.forms import tree_of
+from exactrl.numbers.algebra.formula import Scalar, generator
+from exactrl.numbers.algebra.roles import keeping_roles, roles_of, with_roles
 from exactrl.numbers.signs.comparisons import NONNEGATIVE, NONPOSITIVE
 from exactrl.numbers.signs.deciding import certainly, draws_in, holds, implied
 from exactrl.numbers.signs.observers import current_observer, is_splitting

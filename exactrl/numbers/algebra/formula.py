@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache, reduce, wraps
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property, lru_cache, reduce
 from operator import add, sub
-from typing import Any, ParamSpec, TypeAlias
+from typing import Any, TypeAlias
 
 import sympy
 from flint import fmpq, fmpq_mpoly
@@ -13,9 +13,8 @@ from flint import fmpq, fmpq_mpoly
 from exactrl.errors import DivisionByZero, NoClosedForm
 from exactrl.numbers.algebra.quotients import Quotient
 from exactrl.numbers.algebra.rings import Ring, Role, joined, require_small_power, ring_of
-from exactrl.numbers.algebra.trees import rational
+from exactrl.numbers.algebra.roles import with_roles
 from exactrl.numbers.memory import FORGETTERS, remembered
-from exactrl.numbers.outputs.display import brief
 from exactrl.numbers.signs.comparisons import (
     NEGATIVE,
     NONNEGATIVE,
@@ -30,13 +29,11 @@ from exactrl.numbers.signs.deciding import (
     draws_in,
     holds,
     implied,
-    is_constant,
     permitted,
     possible_signs,
 )
 from exactrl.numbers.signs.observers import (
     current_observer,
-    report_escape,
     wants_exact,
 )
 
@@ -278,18 +275,6 @@ def generator(expression: sympy.Expr) -> Formula:
     return Formula(ring, ring.context.gen(0), ring.one)
 
 
-def with_roles(x: Scalar, roles: Iterable[Role]) -> Scalar:
-    if not isinstance(x, Formula) or not x.ring.symbols:
-        return x
-    if (wider := x.ring.roles.union(roles)) == x.ring.roles:
-        return x
-    return Formula(ring_of(x.ring.generators, wider), x.numerator, x.denominator)
-
-
-def roles_of(*numbers: object) -> frozenset[Role]:
-    return frozenset().union(*{x.ring.roles for x in numbers if isinstance(x, Formula)})
-
-
 def _restored(tree: sympy.Expr, roles: frozenset[Role]) -> Scalar:
     return with_roles(absorb(tree), roles)
 
@@ -332,44 +317,3 @@ def total(terms: Sequence[Scalar]) -> Scalar:
 def denominator_of(x: Scalar) -> Scalar:
     """Return the polynomial below the line."""
     return quotient(x.ring, x.denominator, x.ring.one) if isinstance(x, Formula) else ONE
-
-
-def tree_of(x: Scalar) -> sympy.Expr:
-    return x.tree if isinstance(x, Formula) else rational(x)
-
-
-def expression_of(x: Scalar) -> sympy.Expr:
-    return x.expression if isinstance(x, Formula) else rational(x)
-
-
-def form(x: Scalar) -> Hashable:
-    """Return a key that only equal numbers share. Equal irrationals may have different keys."""
-    if isinstance(x, Formula) and not x.trimmed.ring.only_symbols:
-        x = absorb(sympy.expand(x.expression))  # So that sqrt(2) sqrt(3) meets sqrt(6).
-    if isinstance(x, fmpq):
-        return str(x)
-    x = x.trimmed
-    return x.ring.generators, str(x.numerator), str(x.denominator)
-
-
-Arguments = ParamSpec("Arguments")
-
-
-def keeping_roles(function: Callable[Arguments, Scalar]) -> Callable[Arguments, Scalar]:
-    """A new generator starts a new ring, which has not heard of its arguments' roles."""
-
-    @wraps(function)
-    def kept(*numbers: Arguments.args, **named: Arguments.kwargs) -> Scalar:
-        result = function(*numbers, **named)
-        return with_roles(result, roles_of(*numbers)) if Formula in map(type, numbers) else result
-
-    return kept
-
-
-def show(x: Scalar | float) -> str:
-    """Return short text for a number."""
-    if isinstance(x, float):
-        return "oo" if x > 0 else "-oo"
-    if not is_constant(x):
-        report_escape("the text of a symbolic number")
-    return brief(expression_of(x))

@@ -7,6 +7,7 @@ from flint import fmpq
 
 from exactrl.errors import DivisionByZero, LimitExceeded, NumberError
 from exactrl.numbers.algebra.extrema import magnitude
+from exactrl.numbers.algebra.forms import expression_of, show, tree_of
 from exactrl.numbers.algebra.formula import (
     NOUGHT,
     ONE,
@@ -14,14 +15,11 @@ from exactrl.numbers.algebra.formula import (
     Scalar,
     absorb,
     denominator_of,
-    expression_of,
     generator,
     inverse_of_nonzero,
-    keeping_roles,
     reciprocal,
-    show,
-    tree_of,
 )
+from exactrl.numbers.algebra.roles import keeping_roles
 from exactrl.numbers.algebra.trees import rational
 from exactrl.numbers.algebra.whole_parts import require_moderate
 from exactrl.numbers.signs.comparisons import (

@@ -6,10 +6,8 @@ from collections.abc import Iterable
 from flint import fmpq
 
 from exactrl.errors import NumberError, Undecided
-from exactrl.numbers.algebra.formula import (
-    Scalar,
-    tree_of,
-)
+from exactrl.numbers.algebra.forms import tree_of
+from exactrl.numbers.algebra.formula import Scalar
 from exactrl.numbers.signs.balls import ball
 from exactrl.numbers.signs.deciding import (
     is_constant,

@@ -12,15 +12,17 @@ import sympy
 from flint import fmpq
 
 from exactrl.errors import LimitExceeded, ModelError, NumberError, Undecided
-from exactrl.numbers.algebra.formula import Formula, Scalar, generator, roles_of, with_roles
+from exactrl.numbers.algebra.formula import Formula, Scalar, generator
 from exactrl.numbers.algebra.rings import BRANCHING
+from exactrl.numbers.algebra.roles import roles_of, with_roles
 from exactrl.numbers.casework.covers import covering_pieces
 from exactrl.numbers.casework.intervals import interval_pieces
 from exactrl.numbers.casework.pieces import Value, identity, written
 from exactrl.numbers.casework.regions import Region
 from exactrl.numbers.casework.splitting import Failure, split
 from exactrl.numbers.inputs.expressions import extended_replaced
-from exactrl.numbers.inputs.reading import HoldsNumbers, Wrapper, formulas_in, read_extended
+from exactrl.numbers.inputs.holders import HoldsNumbers, Wrapper, formulas_in
+from exactrl.numbers.inputs.reading import read_extended
 from exactrl.numbers.outputs.display import brief, listed
 from exactrl.numbers.outputs.exact import publish
 from exactrl.numbers.outputs.table import Table, mapped, stored_entry

@@ -8,7 +8,9 @@ from typing import TypeAlias
 import sympy
 
 from exactrl.errors import DivisionByZero, ExactRLError
-from exactrl.numbers.algebra.formula import Formula, Scalar, expression_of, form, roles_of
+from exactrl.numbers.algebra.forms import expression_of, form
+from exactrl.numbers.algebra.formula import Formula, Scalar
+from exactrl.numbers.algebra.roles import roles_of
 from exactrl.numbers.inputs.expressions import Values, replaced
 from exactrl.numbers.inputs.probabilities import A_PROBABILITY
 from exactrl.numbers.signs.deciding import vanishes

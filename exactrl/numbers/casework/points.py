@@ -10,7 +10,8 @@ from typing import NamedTuple
 import sympy
 from flint import arb, fmpq, fmpq_poly, fmpz_poly
 
-from exactrl.numbers.algebra.formula import Scalar, absorb, expression_of, tree_of
+from exactrl.numbers.algebra.forms import expression_of, tree_of
+from exactrl.numbers.algebra.formula import Scalar, absorb
 from exactrl.numbers.algebra.powers import power
 from exactrl.numbers.algebra.ranges import Range
 from exactrl.numbers.algebra.whole_parts import floor

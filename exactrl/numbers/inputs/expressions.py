@@ -9,21 +9,20 @@ from flint import fmpq, fmpq_mpoly
 
 from exactrl.errors import NumberError, Undefined
 from exactrl.numbers.algebra.extrema import magnitude, maximum, minimum
+from exactrl.numbers.algebra.forms import expression_of, tree_of
 from exactrl.numbers.algebra.formula import (
     ONE,
     Formula,
     Scalar,
     absorb,
-    expression_of,
     generator,
     quotient,
     reciprocal,
     total,
-    tree_of,
-    with_roles,
 )
 from exactrl.numbers.algebra.powers import exp, log, power
 from exactrl.numbers.algebra.rings import joined
+from exactrl.numbers.algebra.roles import with_roles
 from exactrl.numbers.inputs.floats import from_float
 from exactrl.numbers.outputs.display import brief
 from exactrl.numbers.signs.balls import ball

@@ -6,8 +6,10 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.errors import ModelError, NumberError
-from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, show, with_roles
+from exactrl.numbers.algebra.forms import show
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar
 from exactrl.numbers.algebra.ranges import UNIT_INTERVAL, Range
+from exactrl.numbers.algebra.roles import with_roles
 from exactrl.numbers.column import Column
 from exactrl.numbers.inputs.floats import ULPS, epsilon
 from exactrl.numbers.inputs.reading import NumberLike, Reader

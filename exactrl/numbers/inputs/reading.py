@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -16,15 +16,16 @@ import sympy
 from flint import fmpq, fmpz
 
 from exactrl.errors import ExactRLError, NumberError
-from exactrl.numbers.algebra.formula import Formula, Scalar, show
-from exactrl.numbers.algebra.ranges import Parameter, Range, gamma
+from exactrl.numbers.algebra.forms import show
+from exactrl.numbers.algebra.formula import Formula, Scalar
+from exactrl.numbers.algebra.ranges import gamma
 from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.algebra.whole_parts import whole_number
 from exactrl.numbers.column import Column
 from exactrl.numbers.inputs.expressions import from_sympy
 from exactrl.numbers.inputs.floats import from_float
+from exactrl.numbers.inputs.holders import HoldsNumbers, Wrapper, symbols_in
 from exactrl.numbers.outputs.display import quoted
-from exactrl.numbers.outputs.displayed import Displayed
 from exactrl.numbers.text import parse, plain_rational, spellings
 from exactrl.size_limits import require_within
 
@@ -32,7 +33,6 @@ from exactrl.size_limits import require_within
 NumberLike: TypeAlias = Any
 
 _INFINITY = re.compile(r"\s*([+\-−]?)\s*(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
-_INTERVAL = re.compile(r"\s*([\[(])([^,]+),([^,]+)([\])])\s*")
 _RESERVED = {"gamma": gamma, "pi": sympy.pi}
 
 
@@ -49,48 +49,6 @@ _QUICK: dict[type, Callable[[Any], Scalar | None]] = {
     Fraction: _from_rational,
     **dict.fromkeys([sympy.Rational, sympy.Integer], lambda x: fmpq(x.p, x.q)),
 }
-
-
-class HoldsNumbers(Displayed):
-    """An object of the library whose symbols can be named in text, and given values."""
-
-    __slots__ = ()
-    # An object that holds only what it was given is as valid at the open end of a range.
-    _holds_only_input = False
-    _why_no_number = "is not a finite real number"
-
-    def scalars(self) -> Iterator[Scalar]:
-        raise NotImplementedError
-
-    def mapped(self, function: Callable[[Scalar], Scalar]) -> Any:
-        """Return the object with the function applied to each of its numbers."""
-        raise NumberError(f"a {type(self).__name__} has no subs; use it on what this was made of")
-
-    def subs(self, *values: Any) -> Any:
-        """Return the object with values in place of symbols, all replaced at once.
-
-        Give a symbol or its name and a value, or a dict or list of such pairs.
-
-        Examples:
-            >>> from exactrl import Distribution
-            >>> Distribution({"a": "p", 1: "1 - p"}).subs({"a": 0, "p": "1/4"})
-            Distribution({0: 1/4, 1: 3/4})
-        """
-        from exactrl.numbers.inputs.substitution import Substitution
-
-        return self.mapped(Substitution(self, values, self._holds_only_input))
-
-
-class Wrapper(HoldsNumbers):
-    """An object that stands for one of the library's numbers."""
-
-    __slots__ = ("scalar",)
-
-    def __init__(self, scalar: Scalar) -> None:
-        self.scalar = scalar
-
-    def scalars(self) -> Iterator[Scalar]:
-        yield self.scalar
 
 
 class Reader:
@@ -191,26 +149,6 @@ class Reader:
         return sympy.Symbol(min(spellings(name)))
 
 
-def formulas_in(value: object) -> Iterator[sympy.Expr | Formula]:
-    """Yield what may have symbols, in an argument of any shape."""
-    if isinstance(value, sympy.Expr | Formula):
-        yield value
-    elif isinstance(value, HoldsNumbers):
-        yield from formulas_in(list(value.scalars()))
-    elif isinstance(value, Mapping):
-        yield from formulas_in(list(value.items()))
-    elif isinstance(value, list | tuple):
-        for part in value:
-            if type(part) is not fmpq:
-                yield from formulas_in(part)
-
-
-def symbols_in(value: object) -> set[sympy.Symbol]:
-    """Return the symbols of a number, of one of the library's objects, or of a collection."""
-    each = (x.symbols if isinstance(x, Formula) else x.free_symbols for x in formulas_in(value))
-    return set().union(*each)
-
-
 def read_number(value: NumberLike, place: str = "", *context: object) -> Scalar:
     """Read one number. A name in text means the symbol so named in `context`."""
     if (quick := _QUICK.get(type(value))) and (found := quick(value)) is not None:
@@ -244,36 +182,3 @@ def read_steps(value: NumberLike, place: str, least: int = 0) -> int:
     steps = read_count(value, place, least)
     require_within("steps", steps, place)
     return steps
-
-
-def read_range(text: str, place: str = "the range") -> Range:
-    """Read an interval such as "[0, 1)" or "(0, oo)"."""
-    found = _INTERVAL.fullmatch(text) if isinstance(text, str) else None
-    if not found:
-        raise NumberError(f'{place} must be an interval such as "[0, 1)", not {quoted(text)}')
-    low, high = (read_extended(end, place) for end in (found[2], found[3]))
-    if isinstance(low, Formula) or isinstance(high, Formula):
-        raise NumberError(f"{place}: the ends of {quoted(text)} must be rational or infinite")
-    span = Range(
-        low if isinstance(low, fmpq) else None,
-        high if isinstance(high, fmpq) else None,
-        isinstance(low, fmpq) and found[1] == "[",
-        isinstance(high, fmpq) and found[4] == "]",
-    )
-    is_bounded = isinstance(low, fmpq) and isinstance(high, fmpq)
-    if low == math.inf or high == -math.inf or (is_bounded and span.inside not in span):
-        raise NumberError(f"{place}: the interval {quoted(text)} is empty")
-    return span
-
-
-def parameter(name: str, range: str = "(-oo, oo)") -> sympy.Symbol:
-    """Return a SymPy symbol that the library knows to lie in the given interval.
-
-    Examples:
-        >>> from exactrl import sign
-        >>> sign(1 - parameter("p", "[0, 1)"))
-        1
-    """
-    if not isinstance(name, str) or not name:
-        raise NumberError(f"a parameter's name must be text, not {quoted(name)}")
-    return Parameter(name, read_range(range, f"the range of {name}"))

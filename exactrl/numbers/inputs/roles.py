@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 
 from exactrl.errors import NumberError
-from exactrl.numbers.algebra.formula import Formula, Scalar, with_roles
+from exactrl.numbers.algebra.formula import Formula, Scalar
 from exactrl.numbers.algebra.ranges import Range
 from exactrl.numbers.algebra.rings import Role
+from exactrl.numbers.algebra.roles import with_roles
 from exactrl.numbers.inputs.expressions import Values, from_sympy
 from exactrl.numbers.outputs.display import brief
 from exactrl.numbers.signs.comparisons import NONNEGATIVE, POSITIVE, RELATIONS, Signs

@@ -6,13 +6,16 @@ from typing import Any
 import sympy
 
 from exactrl.errors import ExactRLError, NumberError
-from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, expression_of, show, with_roles
+from exactrl.numbers.algebra.forms import expression_of, show
+from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar
 from exactrl.numbers.algebra.ranges import Range, symbol_range
 from exactrl.numbers.algebra.rings import Role, require_distinct_names
+from exactrl.numbers.algebra.roles import with_roles
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.inputs.expressions import extended_replaced
+from exactrl.numbers.inputs.holders import HoldsNumbers, symbols_in
 from exactrl.numbers.inputs.probabilities import read_within
-from exactrl.numbers.inputs.reading import HoldsNumbers, Reader, symbols_in
+from exactrl.numbers.inputs.reading import Reader
 from exactrl.numbers.inputs.roles import roles_after
 from exactrl.numbers.outputs.display import quoted
 from exactrl.numbers.signs.comparisons import NONZERO

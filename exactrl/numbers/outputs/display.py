@@ -13,6 +13,7 @@ Item = TypeVar("Item")
 _MOST_DIGITS = 40
 _MOST_CHARACTERS = 160
 _SCREEN = 800
+_MOST_BITS_SORTED = 2000
 
 
 def _digits(n: int) -> str:
@@ -47,7 +48,11 @@ def brief(expression: sympy.Expr) -> str:
     """Print an expression, leaving out the middle of whatever is long."""
     if isinstance(expression, sympy.Rational):
         return _fraction(expression)
-    is_long = len(expression.args) > _MOST_CHARACTERS  # Sorting such a sum would be slow.
+    # To sort a long sum would be slow, and SymPy sorts powers by the full text of their bases.
+    is_long = len(expression.args) > _MOST_CHARACTERS or any(
+        max(abs(x.p), x.q).bit_length() > _MOST_BITS_SORTED
+        for x in expression.atoms(sympy.Rational)
+    )
     text: str = _ShortPrinter({"order": "none" if is_long else None}).doprint(expression)
     if len(text) > _MOST_CHARACTERS:
         return f"{text[: _MOST_CHARACTERS - 40]} … {text[-37:]}"

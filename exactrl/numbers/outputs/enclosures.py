@@ -8,7 +8,8 @@ from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
 from flint import ctx, fmpq
 
 from exactrl.errors import LimitExceeded, NumberError
-from exactrl.numbers.algebra.formula import Scalar, show, tree_of
+from exactrl.numbers.algebra.forms import show, tree_of
+from exactrl.numbers.algebra.formula import Scalar
 from exactrl.numbers.inputs.floats import simplest_between
 from exactrl.numbers.inputs.reading import NumberLike, read_extended, read_number
 from exactrl.numbers.outputs.displayed import Displayed

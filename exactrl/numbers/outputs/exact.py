@@ -2,37 +2,27 @@
 
 from __future__ import annotations
 
-import inspect
 import operator
 from collections.abc import Callable
-from contextlib import suppress
 from decimal import Decimal
 from functools import lru_cache
 from numbers import Real
-from types import FunctionType
 from typing import Any, TypeAlias
 
 import numpy as np
 import sympy
 from flint import fmpq, fmpz
 
-from exactrl.errors import ModelError, NumberError, Undecided
+from exactrl.errors import NumberError, Undecided
 from exactrl.numbers.algebra import powers
-from exactrl.numbers.algebra.formula import (
-    Formula,
-    Scalar,
-    expression_of,
-    reciprocal,
-    show,
-    tree_of,
-)
+from exactrl.numbers.algebra.forms import expression_of, show, tree_of
+from exactrl.numbers.algebra.formula import Formula, Scalar, reciprocal
 from exactrl.numbers.algebra.trees import rational
 from exactrl.numbers.algebra.whole_parts import fingerprint, floor
-from exactrl.numbers.inputs.reading import NumberLike, Wrapper, read_extended, read_number
-from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.inputs.holders import Wrapper
+from exactrl.numbers.inputs.reading import NumberLike, read_extended, read_number
 from exactrl.numbers.signs.balls import ball
-from exactrl.numbers.signs.comparisons import POSITIVE, ZERO
-from exactrl.numbers.signs.deciding import holds, is_constant, require_no_draw
+from exactrl.numbers.signs.deciding import is_constant, require_no_draw
 from exactrl.numbers.signs.observers import (
     current_observer,
     in_callback,
@@ -219,65 +209,3 @@ def publish(x: Scalar | float, factored: bool = True) -> Result:
     if wants_exact():
         return Exact(x)
     return x.factored if factored else x.expression
-
-
-def _applied(function: Callable[[Scalar], Scalar], x: NumberLike) -> Result:
-    result = function(read_number(x))
-    return Exact(result) if isinstance(x, Exact) else publish(result)
-
-
-def sqrt(x: NumberLike) -> Result:
-    """Return the exact square root.
-
-    Examples:
-        >>> sqrt("1/2"), sqrt("(1 - gamma)^2")
-        (sqrt(2)/2, 1 - gamma)
-    """
-    return _applied(lambda value: powers.power(value, fmpq(1, 2)), x)
-
-
-def exp(x: NumberLike) -> Result:
-    """Return e to the power x, exactly."""
-    return _applied(powers.exp, x)
-
-
-def log(x: NumberLike) -> Result:
-    """Return the exact natural logarithm."""
-    return _applied(powers.log, x)
-
-
-def number(x: NumberLike) -> Result:
-    """Return the exact number that the library takes `x` to be.
-
-    Examples:
-        >>> number(0.1 + 0.2), number("2γ(1 − γ)")
-        (3/10, 2*gamma*(1 - gamma))
-    """
-    return publish(read_extended(x))
-
-
-def sign(x: NumberLike) -> int:
-    """Return -1, 0 or 1, or raise `Undecided`. The answer is never a guess.
-
-    Examples:
-        >>> sign("sqrt(2) + sqrt(3) - sqrt(5 + 2 sqrt(6))"), sign("log(1 + exp(-100)) - exp(-101)")
-        (0, 1)
-    """
-    value = read_extended(x)
-    if isinstance(value, float):
-        return 1 if value > 0 else -1
-    return 0 if holds(value, ZERO) else 1 if holds(value, POSITIVE) else -1
-
-
-def require_function(function: Any, place: str, *arguments: str) -> None:
-    """Check that a user's function can be called with these arguments."""
-    code = function.__code__ if type(function) is FunctionType else None
-    if code and code.co_argcount == len(arguments) and not code.co_kwonlyargcount:
-        return  # Making a signature takes 20 microseconds or more.
-    try:
-        with suppress(ValueError):  # Some built-in functions have no signature.
-            inspect.signature(function).bind(*arguments)
-    except TypeError:
-        raise ModelError(
-            f"{place} must be a function of ({', '.join(arguments)}), not {quoted(function)}"
-        ) from None

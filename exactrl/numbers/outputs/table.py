@@ -10,10 +10,12 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from exactrl.errors import NumberError, UnknownKey
-from exactrl.numbers.algebra.formula import Formula, Scalar, show
+from exactrl.numbers.algebra.forms import show
+from exactrl.numbers.algebra.formula import Formula, Scalar
 from exactrl.numbers.algebra.whole_parts import fingerprint
 from exactrl.numbers.deferred import Coprime, Deferred
-from exactrl.numbers.inputs.reading import HoldsNumbers, read_extended
+from exactrl.numbers.inputs.holders import HoldsNumbers
+from exactrl.numbers.inputs.reading import read_extended
 from exactrl.numbers.outputs.display import listed, quoted
 from exactrl.numbers.outputs.exact import publish
 from exactrl.numbers.signs.observers import wants_exact

@@ -15,7 +15,7 @@ from exactrl.distributions import Distribution
 from exactrl.distributions.finite.masses import Masses
 from exactrl.errors import NoClosedForm
 from exactrl.numbers import NOUGHT, ONE, Column, Enclosure, Scalar, ball, show
-from exactrl.numbers.algebra.formula import tree_of
+from exactrl.numbers.algebra.forms import tree_of
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
 from exactrl.numbers.signs.balls import ends
