@@ -21,8 +21,23 @@ def answer(exercise, random):
         return random.choice([text, text, "a", "b"])
     if isinstance(exercise.checker, Expression) and text != "inf":
         return f"{k}({text})/{k + random.choice([0, 0, 0, 1, -1])}"
-    text = text.replace("gamma=1/2", f"gamma={k}/10001").replace("δ(1)", f"δ({k}/77)")
-    text = text.replace("δ(1/4)", f"δ({k}/7000)").replace("δ(4)", f"δ({k}/3000)")
+    changes = {
+        "gamma=1/2": f"gamma={k}/10001",
+        "gamma=9/10": f"gamma={k}/10001",
+        "δ(0), δ(ε)": f"δ({k}), δ({k} + ε)",
+        "δ(0), Pareto": f"δ({k}), Pareto",
+        "δ(1)": f"δ({k}/77)",
+        "δ(1/4)": f"δ({k}/7000)",
+        "δ(4)": f"δ({k}/3000)",
+        "U{0, 2}": f"U{{0, {k}/5000}}",
+        ", 2^j": f", {k} * 2^j",
+        "R + ": f"{k}R/{k + random.choice([0, 1])} + ",
+        "<= E": f"<= {k}/{k + random.choice([0, 1])} * E",
+        "γ^(": f"{k}/{k} * γ^(",
+        "sqrt(2), ": f"{k} sqrt(2)/{k}, ",
+    }
+    for old, new in changes.items():
+        text = text.replace(old, new)
     return re.sub(r"(?<=[,(])|(?=\))|$", lambda _: " " * random.randint(0, 15), text)
 
 
