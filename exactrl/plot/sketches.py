@@ -22,11 +22,13 @@ from exactrl.plot.canvas import Floats, floats, require_numbers, to_float
 from exactrl.returns import ReturnDistribution
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.narrowing import Narrowing
+from exactrl.returns.enclosures.polylines import WHOLE, Polyline
 
 POINTS = 1000
 # A window leaves out about this much of a light tail, and of a power tail.
 _LIGHT, _HEAVY = 1e-3, 0.03
 _MOST_SCALES = 50
+_STAIRS = 200_000
 _MOST_RUNGS = 10**6
 _MOST_ATOMS_FOUND = 100_000
 # The share of the picture that a return's band is to cover. Each so much work adds as much again,
@@ -152,8 +154,8 @@ def _bracketed(law: ReturnDistribution, width: fmpq | None) -> Band:
     """Refine the grid until the area between the two CDFs is at most the width."""
     risk, band = law._risk, None
     # No number is being narrowed, so the grids go on until the loop leaves or a limit is met.
-    for grid in Narrowing(fmpq(0)).grids(risk.process, risk.node):
-        band = _band(Bracket.of(grid, risk.node))
+    for grid in Narrowing(fmpq(0)).cdfs(risk.process, risk.node):
+        band = _band(grid.bracket(risk.node))
         if width is None:
             is_narrow = band.share <= min(_THIN * (1 + grid.work / _WORK), ROUGH)
         else:
@@ -167,8 +169,22 @@ def _bracketed(law: ReturnDistribution, width: fmpq | None) -> Band:
     return band
 
 
+def _stairs(line: Polyline, end: float, sign: int) -> Sketch:
+    """Return short steps under the line, which is that of sign * G. What it loses goes to `end`."""
+    corners = np.arange(len(line.points))
+    # The line's error falls with the square of its corners, and the steps are to keep up.
+    pieces = min(len(corners), 1 + _STAIRS // len(corners))
+    between = np.linspace(0, corners[-1], pieces * corners[-1] + 1)
+    points, levels = (np.interp(between, corners, x) for x in (line.points, line.levels / WHOLE))
+    atoms = np.append(sign * (to_float(line.origin) + to_float(line.unit) * points), end)
+    masses, sketch = np.diff(levels, prepend=0, append=1), Sketch()
+    sketch.add_atoms(atoms[masses > 0], masses[masses > 0])
+    return sketch
+
+
 def _band(bracket: Bracket) -> Band:
-    lower, upper = Sketch.of(bracket.above), Sketch.of(bracket.below)
+    low, high = map(to_float, bracket.ends)
+    lower, upper = _stairs(bracket.up, high, 1), _stairs(bracket.down, low, -1)
     # What was clipped from an unbounded return may lie anywhere beyond the grid.
     before, beyond = map(to_float, bracket.clipped)
     lower.cdfs += [lambda z: np.full(len(z), -beyond)] * bool(beyond)

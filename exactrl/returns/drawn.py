@@ -28,13 +28,14 @@ from exactrl.numbers import (
     power,
     total,
 )
-from exactrl.returns.enclosures.brackets import Bracket, rounded_out
-from exactrl.returns.enclosures.dominance import Bounds, lattices
+from exactrl.returns.enclosures.brackets import Bracket
+from exactrl.returns.enclosures.lattices import lattice_lines
 from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing, require_constants
+from exactrl.returns.enclosures.rounding import rounded_out
 from exactrl.returns.exact.closed_forms import closed_form
 from exactrl.returns.exact.moments import moment
 from exactrl.returns.exact.power_tails import Tail, tail_of_return
-from exactrl.returns.exact.support import End, highest, is_below, lowest, number
+from exactrl.returns.exact.support import End, highest, lowest, number
 from exactrl.returns.law import ReturnDistribution
 from exactrl.returns.process import Process
 from exactrl.returns.risk import PROBABILITY
@@ -111,7 +112,7 @@ class DrawnReturn(ReturnDistribution):
         x: Scalar,
         width: fmpq | None,
         exactly: Callable[[Explicit], Answer],
-        enclosed: Callable[[Bounds], tuple[End, End]],
+        enclosed: Callable[[Bracket], tuple[End, End]],
         span: Enclosure = ANY_NUMBER,
     ) -> Answer:
         try:
@@ -123,7 +124,7 @@ class DrawnReturn(ReturnDistribution):
             return exactly(law)
         require_constants([x, *self._numbers()], "the answer")
         search = Narrowing(width, span)
-        found = (rounded_out(*enclosed(bounds), width) for bounds in self._lattices(search))
+        found = (rounded_out(*enclosed(bracket), width) for bracket in self._brackets(search))
         return search.over(found, "the answer")
 
     def _cdf(self, z: Scalar, width: fmpq | None) -> Answer:
@@ -147,18 +148,8 @@ class DrawnReturn(ReturnDistribution):
             level,
             width,
             lambda law: law._cvar(level, width),
-            lambda b: b.cvar(level, self._least_area),
+            lambda b: b.cvar(level, self._moment(1)),
         )
-
-    def _least_area(self, level: fmpq) -> End:
-        """Bound the integral of the lowest quantiles: by the support, or by Hölder's inequality."""
-        end = self._support_end(-1)
-        best = end if isinstance(end, float) else level * end
-        for order in (2, 4, 8):
-            if not isinstance(size := self._moment(order), float):
-                bound = -power(size * level ** (order - 1), fmpq(1, order))
-                best = bound if is_below(best, bound) else best
-        return best
 
     def _mass(self, z: Scalar, width: fmpq | None) -> Answer:
         return atom_at(settled(terms_of(self._closed_form())), z)
@@ -189,16 +180,14 @@ class DrawnReturn(ReturnDistribution):
             return self._closed_form()
         return None
 
-    def _lattices(self, search: Narrowing) -> Iterator[Bounds]:
-        process = self._process.part(self._node)
-        return lattices(process, self._node, (self._shift, self._scale), search)
-
     def _brackets(self, search: Narrowing) -> Iterator[Bracket]:
-        def spread(z: Scalar, order: int) -> End:
+        def moment_about(z: Scalar, order: int) -> End:
             return self._affine(-z, ONE)._moment(order)
 
-        low, high = self._support_end(-1), self._support_end(1)
-        return (bounds.bracket(low, high, spread) for bounds in self._lattices(search))
+        process, image = self._process.part(self._node), (self._shift, self._scale)
+        support = self._support_end(-1), self._support_end(1)
+        for lines in lattice_lines(process, self._node, image, support, search):
+            yield Bracket(*lines, moment_about)
 
     def __hash__(self) -> int:
         for x in self._numbers():

@@ -22,9 +22,14 @@ from exactrl.numbers import (
     show,
     total,
 )
-from exactrl.returns.enclosures.brackets import Bracket, rounded_out
+from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.frontier import cdf_bounds
-from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing, require_constants
+from exactrl.returns.enclosures.narrowing import (
+    ANY_NUMBER,
+    Narrowing,
+    require_constants,
+)
+from exactrl.returns.enclosures.rounding import rounded_out
 from exactrl.returns.enclosures.shortfalls import Shortfall
 from exactrl.returns.exact.finite import finite_law, is_finite
 from exactrl.returns.exact.moments import moment
@@ -83,7 +88,7 @@ class Risk:
         return Thresholds(self.process, self.node, z, effort)
 
     def brackets(self, search: Narrowing) -> Iterator[Bracket]:
-        return (Bracket.of(grid, self.node) for grid in search.grids(self.process, self.node))
+        return (cdfs.bracket(self.node) for cdfs in search.cdfs(self.process, self.node))
 
     def shortfalls(self, search: Narrowing) -> Iterator[Shortfall]:
         return (Shortfall(found, self.node) for found in search.envelopes(self.process, self.node))
@@ -187,7 +192,7 @@ class Risk:
             is_first = True
             for bracket in self.brackets(search):
                 before = search.gap
-                yield bracket.quantile(level)
+                yield rounded_out(*bracket.quantile(level), search.width)
                 # Thresholds close on a lattice, and in a gap of the support, where a grid stalls.
                 is_stalled = before and search.gap and search.gap > before * 7 / 8
                 if lattice_base(self.process.gamma) if is_first else is_stalled:
@@ -224,7 +229,8 @@ class Risk:
                     break
             yield from (found.cvar(level, search.width) for found in self.shortfalls(search))
             mean = moment(self.process, self.node, 1)
-            yield from (found.cvar(level, mean, search.width) for found in self.brackets(search))
+            for bracket in self.brackets(search):
+                yield rounded_out(*bracket.cvar(level, mean), search.width)
 
         return self.answer(
             f"the CVaR at {_shown(level)}",

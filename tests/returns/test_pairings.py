@@ -115,16 +115,15 @@ def test_brackets_agree_with_ball_arithmetic_on_the_closed_form(metric, other):
 
 @pytest.mark.parametrize("law", [*OTHERS, rl.Pareto("1/2"), rl.Normal(10**30, TINY)], ids=repr)
 def test_a_bracket_holds_the_cdf_at_and_beside_its_points(law):
-    brackets = law_brackets(terms_of(law))
-    bracket = [next(brackets) for _ in range(3)][-1]
-    for side in (bracket.below, bracket.above):
-        atoms = side.atoms.values()
-        for z in (
-            x - gap for x in atoms[:: len(atoms) // 15] for gap in (0, (x != 0) * x / 10**70)
-        ):
-            found, truth = bracket.cdf(z), law.cdf(z, width="1e-25")
-            assert found.low <= truth.high
-            assert truth.low <= found.high
+    brackets = law_brackets(terms_of(law), lambda *_: False)
+    bracket = [next(brackets) for _ in range(2)][-1]
+    for sign, line in ((1, bracket.up), (-1, bracket.down)):
+        for k in range(1, len(line.points), len(line.points) // 15 + 1):
+            x, before = sign * line.place(k), sign * line.place(k - 1)
+            for z in (x, x - x / 10**70, (x + before) / 2):
+                (low, high), truth = bracket.cdf(z), law.cdf(z, width="1e-25")
+                assert low <= truth.high
+                assert truth.low <= high
 
 
 def test_tails_decide_whether_a_distance_is_finite():

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from typing import Any
 
 from flint import fmpq
 
@@ -19,11 +18,12 @@ from exactrl.numbers import NOUGHT, Enclosure, Scalar, WidthNotReached
 from exactrl.returns.distances.integrals import distance_bounds
 from exactrl.returns.distances.to_finite import ANY_DISTANCE, distance, exponent
 from exactrl.returns.drawn import DrawnReturn
-from exactrl.returns.enclosures.brackets import Bracket, finite_brackets
-from exactrl.returns.enclosures.grid import TooFine
+from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.law_brackets import law_brackets
 from exactrl.returns.enclosures.narrowing import Narrowing, require_constants
+from exactrl.returns.enclosures.refinement import TooFine
 from exactrl.returns.exact.power_tails import Tail, tail_of_law
+from exactrl.returns.exact.support import number
 from exactrl.returns.exact.thresholds import slight_effort
 from exactrl.returns.law import ReturnDistribution
 
@@ -128,34 +128,36 @@ def _enclosed(metric: ProbabilityMetric, first: Law, second: Law, width: fmpq | 
     require_constants([p, *_numbers(first), *_numbers(second)], what)
     search = Narrowing(width, ANY_DISTANCE)
     streams = [_brackets(law, search) for law in (first, second)]
-    return search.over((distance_bounds(metric, *pair, p) for pair in _closer(streams)), what)
+    return search.over(_ever_closer(streams, lambda a, b: distance_bounds(metric, a, b, p)), what)
 
 
 def _numbers(law: Law) -> Iterator[Scalar]:
     return law._numbers() if isinstance(law, ReturnDistribution) else law.scalars()
 
 
-def _brackets(law: Any, search: Narrowing) -> Iterator[Bracket]:
+def _brackets(law: Law, search: Narrowing) -> Iterator[Bracket]:
     with suppress(TooFine):
         if isinstance(law, ReturnDistribution):
             yield from law._brackets(search)
         elif isinstance(law, InfiniteLaw):
-            yield from law_brackets(terms_of(law))
-        else:
-            yield from finite_brackets(law.masses, search.width)
+            yield from law_brackets(terms_of(law), search.is_hopeless)
+        elif isinstance(law, Distribution):
+            yield Bracket.around(law.masses)
 
 
-def _closer(streams: list[Iterator[Bracket]]) -> Iterator[tuple[Bracket, Bracket]]:
-    """Yield a bracket from each stream, each time refining the one that is looser."""
+def _ever_closer(
+    streams: list[Iterator[Bracket]], measure: Callable[[Bracket, Bracket], Enclosure]
+) -> Iterator[Enclosure]:
+    """Measure a bracket from each stream, and refine the looser by that same measure."""
     pair = [bracket for stream in streams if (bracket := next(stream, None))]
+    looseness = [number(measure(bracket, bracket).high) for bracket in pair]
     while len(pair) == 2:
-        yield pair[0], pair[1]
-        loose, tight = (0, 1) if pair[0].area > pair[1].area else (1, 0)
-        if finer := next(streams[loose], None):
-            pair[loose] = finer
-        elif pair[tight].area * _LOOSER > pair[loose].area and (
-            finer := next(streams[tight], None)
-        ):
-            pair[tight] = finer
-        else:
-            return
+        yield measure(*pair)
+        side = int(looseness[1] >= looseness[0])
+        if (finer := next(streams[side], None)) is None:
+            side = 1 - side
+            if looseness[side] * _LOOSER <= looseness[1 - side]:
+                return
+            if (finer := next(streams[side], None)) is None:
+                return
+        pair[side], looseness[side] = finer, number(measure(finer, finer).high)

@@ -23,8 +23,9 @@ from exactrl.metrics.costs import Power
 from exactrl.numbers import NOUGHT, Enclosure, Scalar, largest, whole_number
 from exactrl.returns.distances import exact
 from exactrl.returns.distances.integrals import distance_bounds
-from exactrl.returns.enclosures.brackets import Bracket, reflected, rounded_out
+from exactrl.returns.enclosures.brackets import Bracket, reflected
 from exactrl.returns.enclosures.narrowing import Narrowing
+from exactrl.returns.enclosures.rounding import rounded_out
 from exactrl.returns.exact.support import End, is_below, number
 from exactrl.returns.exact.thresholds import Open, atom_mass, full_effort
 from exactrl.returns.risk import Risk, bounded
@@ -33,7 +34,6 @@ ANY_DISTANCE = Enclosure(NOUGHT, math.inf)
 # With a width, the exact route is tried first only for a law of so few atoms.
 _FEW_ATOMS = 32
 _MOST_FOR_ENVELOPES = 1024
-_FINER = 16
 _WORK_PER_RIVAL = 10**6
 
 
@@ -77,8 +77,9 @@ def distance(
             if p == 1 and len(other) <= _MOST_FOR_ENVELOPES:
                 for shortfall in risk.shortfalls(search):
                     yield shortfall.area_between(other.masses, search.width)
-            for pair in _bracket_pairs(risk, other, search):
-                yield distance_bounds(metric, *pair, p)
+            around = Bracket.around(other.masses)
+            for bracket in risk.brackets(search):
+                yield distance_bounds(metric, bracket, around, p)
 
     what = f"the distance {metric!r}"
     return risk.answer(what, other.scalars(), width, from_law, exactly, bounds, ANY_DISTANCE)
@@ -105,17 +106,6 @@ def _exact(metric: ProbabilityMetric, p: Scalar, risk: Risk, law: Masses, effort
     raise Open
 
 
-def _bracket_pairs(
-    risk: Risk, other: Distribution, search: Narrowing
-) -> Iterator[tuple[Bracket, Bracket]]:
-    for grid in search.grids(risk.process, risk.node):
-        # An exact grid is not refined, so the other law must be rounded finely at once.
-        step = grid.step / _FINER
-        while step * _FINER > search.width:
-            step /= 2
-        yield Bracket.of(grid, risk.node), Bracket.around(other.masses, step)
-
-
 def _variation_bounds(risk: Risk, law: Masses, width: fmpq) -> Iterator[Enclosure]:
     part = width / (2 * len(law.atoms))
     high = exact.unshared_mass(law, lambda y: number(bounded(risk.mass, y, part).low))
@@ -139,8 +129,8 @@ class _Rival(NamedTuple):
             return number(self.risk.exact_quantile(self.level, effort)) - self.atom
         return self.level - self.risk.chain(self.atom, effort).cdf()
 
-    def _bounds(self, found: Enclosure, width: fmpq) -> Enclosure:
-        low, high = number(found.low), number(found.high)
+    def _bounds(self, found: tuple[End, End], width: fmpq) -> Enclosure:
+        low, high = map(number, found)
         if self.is_move:
             return rounded_out(low - self.atom, high - self.atom, width)
         return rounded_out(self.level - high, self.level - low, width)
@@ -151,7 +141,8 @@ class _Rival(NamedTuple):
 
     def closely(self, width: fmpq) -> Enclosure:
         query, x = (self.risk.quantile, self.level) if self.is_move else (self.risk.cdf, self.atom)
-        return self._bounds(bounded(query, x, width * 7 / 8), width)
+        found = bounded(query, x, width * 7 / 8)
+        return self._bounds((found.low, found.high), width)
 
 
 def _rivals(metric: ProbabilityMetric, risk: Risk, law: Masses) -> list[_Rival]:
@@ -164,12 +155,12 @@ def _rivals(metric: ProbabilityMetric, risk: Risk, law: Masses) -> list[_Rival]:
 
 
 def _supremum_bounds(rivals: list[_Rival], search: Narrowing) -> Iterator[Enclosure]:
-    """Bound every rival from one grid, and then narrow the highest until the rest cannot matter."""
+    """Bound every rival roughly, and then narrow the highest until the rest cannot matter."""
     risk, width = rivals[0].risk, search.width
     bracket = None
-    for grid in search.grids(risk.process, risk.node):
-        bracket = Bracket.of(grid, risk.node)
-        if grid.work > _WORK_PER_RIVAL * len(rivals):
+    for cdfs in search.cdfs(risk.process, risk.node):
+        bracket = cdfs.bracket(risk.node)
+        if cdfs.work > _WORK_PER_RIVAL * len(rivals):
             break
     if bracket is None:
         return

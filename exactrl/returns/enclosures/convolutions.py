@@ -7,8 +7,8 @@ return. The same on the negated rewards bounds it from the other side.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -26,8 +26,8 @@ from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, largest
 from exactrl.numbers.algebra.powers import log
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
-from exactrl.returns.enclosures.brackets import WHOLE
-from exactrl.returns.enclosures.law_brackets import cdf_below
+from exactrl.returns.enclosures.law_brackets import corners_below
+from exactrl.returns.enclosures.polylines import WHOLE, Polyline
 from exactrl.returns.exact.moments import moment
 from exactrl.returns.process import Process
 
@@ -102,7 +102,7 @@ class Sweeps:
         self._is_cyclic = any(map(process.is_cyclic, classes))
         self._links = sum(len(set(process.successors(x))) for x in self._nodes)
 
-    def cdf(self, sign: int, lattice: Lattice, risk: fmpq) -> list[int]:
+    def cdf(self, sign: int, lattice: Lattice, risk: fmpq) -> Array:
         """Return lower bounds, out of `WHOLE`, on P(sign * G <= z + step) at each point z."""
         origin = np.zeros(lattice.size, np.int64)
         origin[lattice.points] = WHOLE
@@ -118,7 +118,8 @@ class Sweeps:
             self._spend(self._links * lattice.size)
             gain = sweep()
         doubt = floor(risk * WHOLE) + 1 if is_truncated else 0
-        return [max(mass - doubt, 0) for mass in accumulate(laws[self._node].tolist())]
+        levels: Array = (laws[self._node].cumsum() - doubt).clip(0)
+        return levels
 
     def _horizon(self, step: fmpq, risk: fmpq) -> int:
         """What follows so many steps is below `step`: surely, or by Markov but for `risk`."""
@@ -181,9 +182,10 @@ class Sweeps:
 
 def _rounded_up(law: InfiniteLaw, sign: int, lattice: Lattice) -> list[int]:
     terms = terms_of(law) if sign > 0 else mirrored(terms_of(law))
-    (step, n), cdf = lattice, np.zeros(lattice.size, np.int64)
+    step, n = lattice
     with precision(bits_for(step, terms)):
-        for places, heights in cdf_below(Curve(terms), step, -n, n, 0, n):
-            cdf[places.numerators + n] = heights
-    masses: list[int] = np.diff(np.maximum.accumulate(cdf.clip(0)), prepend=0).tolist()
+        places, levels = corners_below(Curve(terms), step, (-n, 0, n), n)
+    line = Polyline(NOUGHT, step, np.array(places, float), levels, math.inf)
+    cdf = line.levels_at(np.arange(-n, n + 1.0))
+    masses: list[int] = np.diff(np.maximum.accumulate(cdf), prepend=0).tolist()
     return masses

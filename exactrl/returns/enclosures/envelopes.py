@@ -11,7 +11,7 @@ their rounding. Which points and which events are used is free, and needs no car
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from flint import fmpq
@@ -19,14 +19,15 @@ from flint import fmpq
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import ONE, Scalar
 from exactrl.numbers.column import Array
-from exactrl.returns.enclosures.grid import TooFine, float_below, horizon
+from exactrl.returns.enclosures.refinement import TooFine, horizon
+from exactrl.returns.enclosures.rounding import float_below
 from exactrl.returns.exact.moments import moment
 from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process
 
 _FIRST_POINTS = 17
 # Work is counted as on a grid. One outcome at one point costs so much, and one sweep's calls.
-_POINT, _CALLS = 20, 80_000
+_POINT, _CALLS = 20, 40_000
 _WORK_PER_ATOM = 3000
 _PATIENCE = 64
 _TINY = 2.0**-900
@@ -53,15 +54,42 @@ class Frame:
             [r + process.gamma * lows[y] - lows[x] for x, _, y, r in outcomes]
         )[:, None]
         counts = np.array([len(process.steps[x]) for x in self.rows])
-        self.sources, self.firsts = np.arange(len(counts)).repeat(counts), counts.cumsum() - counts
+        self.sources = np.arange(len(counts)).repeat(counts)
         self.roundings = _ROUNDINGS + 2 * int(counts.max())
 
     def _scaled(self, values: list[Scalar]) -> Array:
         return np.array([float_below(x / self.scale) for x in values])
 
-    def expected(self, by_outcome: Array) -> Array:
-        sums: Array = np.add.reduceat(self.chances * by_outcome, self.firsts)
-        return sums
+    def pinned(self, heights: Array, masses: Array, parts: Array) -> tuple[Array, Array, Array]:
+        """Put in what is known at the ends of the support: no event, and the whole."""
+        heights[:, 0] = masses[:, 0] = parts[:, 0] = 0
+        heights[:, -1], masses[:, -1], parts[:, -1] = self.spans - self.means, 1, self.means
+        return heights, masses, parts
+
+
+class _Lookup:
+    """Finds the chord and the better event at each z, for factor * G in each of the rows."""
+
+    def __init__(self, points: Array, rows: Array, z: Array, factor: float) -> None:
+        (count, size), points, rows = points.shape, factor * points, rows[:, None]
+        keys = (points + 4 * np.arange(count)[:, None]).ravel()
+        cells = (keys.searchsorted(z + 4 * rows) - 1).clip(size * rows, size * rows + size - 2)
+        beyond, width = z - points.take(cells), np.diff(points.ravel()).take(cells)
+        self._shares = (beyond / np.maximum(width, _TINY)).clip(0, 1)
+        # S rises, with slope at most 1. So adding this bounds it even if z lies outside the cell.
+        self._overshoots = (beyond - width).clip(0)
+        self._cells, self._z, self._factor = cells, z, factor
+
+    def __call__(self, heights: Array, masses: Array, parts: Array) -> tuple[Array, Array, Array]:
+        def rises(values: Array) -> Array:
+            steps: Array = (values[1:] - values[:-1]).take(self._cells)
+            return steps
+
+        heights, masses = self._factor * heights.ravel(), masses.ravel()
+        parts = self._factor * parts.ravel()
+        chords = heights.take(self._cells) + self._shares * rises(heights) + self._overshoots
+        events = self._cells + (self._z * rises(masses) >= rises(parts))
+        return chords, masses.take(events), parts.take(events)
 
 
 @dataclass(frozen=True)
@@ -80,7 +108,7 @@ class Envelopes:
     def first(process: Process, nodes: list[int], atoms: int) -> Envelopes:
         frame = Frame(process, nodes, atoms)
         ends = np.outer(frame.spans, [0, 1])
-        hull = Envelopes(frame, ends, *np.zeros((3, *ends.shape)))._pinned()
+        hull = Envelopes(frame, ends, *frame.pinned(*np.zeros((3, *ends.shape))))
         return hull._settled(np.outer(frame.spans, np.linspace(0, 1, _FIRST_POINTS)))
 
     def finer(self) -> Envelopes:
@@ -99,75 +127,44 @@ class Envelopes:
         points[:, 0], points[:, -1] = 0, self.frame.spans
         return self._settled(points)
 
-    def _pinned(self) -> Envelopes:
-        """Put in what is known at the ends of the support: no event, and the whole."""
-        frame = self.frame
-        self.heights[:, 0] = self.masses[:, 0] = self.parts[:, 0] = 0
-        self.heights[:, -1], self.masses[:, -1] = frame.spans - frame.means, 1
-        self.parts[:, -1] = frame.means
-        return self
-
-    def _looked_up(self, rows: Array, z: Array, factor: float) -> tuple[Array, Array, Array]:
-        """Return the chord and the better event at each z, for factor * G in each of the rows."""
-        count, size = self.points.shape
-        points, heights = factor * self.points, factor * self.heights.ravel()
-        keys = (points + 4 * np.arange(count)[:, None]).ravel()
-        cell = keys.searchsorted(z + 4 * rows[:, None]) - 1
-        cell = cell.clip(size * rows[:, None], size * rows[:, None] + size - 2)
-        widths = np.diff(points.ravel())
-        beyond, width = z - points.take(cell), widths.take(cell)
-        share = (beyond / np.maximum(width, _TINY)).clip(0, 1)
-        # S rises, with slope at most 1. So this bounds it even if z lies outside the cell.
-        chord = heights.take(cell) + share * np.diff(heights).take(cell) + (beyond - width).clip(0)
-        masses, parts = self.masses.ravel(), factor * self.parts.ravel()
-        cell += z * np.diff(masses).take(cell) >= np.diff(parts).take(cell)
-        return chord, masses.take(cell), parts.take(cell)
-
-    def _with(self, points: Array, found: tuple[Array, ...], outcomes: int) -> Envelopes:
-        work = self.work + _CALLS + _POINT * outcomes * points.shape[1]
-        heights, masses, parts = found
-        return replace(
-            self,
-            points=points,
-            heights=heights,
-            masses=masses,
-            parts=parts,
-            steps=self.steps + 1,
-            work=work,
-        )._pinned()
-
-    def _backed_up(self) -> Envelopes:
-        frame = self.frame
-        z = self.points[frame.sources] - frame.rewards
-        chord, mass, part = self._looked_up(frame.successors, z, frame.gamma)
-        found = tuple(map(frame.expected, (chord, mass, part + frame.rewards * mass)))
-        return self._with(self.points, found, len(z))
-
     def _settled(self, points: Array) -> Envelopes:
         """Move to new points, and sweep while that gains more than further points would."""
-        rows, frame = np.arange(len(points)), self.frame
+        frame, steps, work = self.frame, self.steps + 1, self.work
         before, least, idle, reach = math.inf, math.inf, 0, horizon(frame.process)
+        targets = np.arange(points.size).reshape(points.shape)[frame.sources].ravel()
+
+        def expected(by_outcome: Array) -> Array:
+            return np.bincount(targets, (frame.chances * by_outcome).ravel()).reshape(points.shape)
+
         with np.errstate(under="ignore"):
-            now = self._with(points, self._looked_up(rows, points, 1), len(rows))
-            while now.work < _WORK_PER_ATOM * frame.atoms:
-                now = now._backed_up()
-                gap = float((now.heights - now.masses * points + now.parts).sum())
+            moved = _Lookup(self.points, np.arange(len(points)), points, 1)
+            heights, masses, parts = frame.pinned(*moved(self.heights, self.masses, self.parts))
+            z = points[frame.sources] - frame.rewards
+            ahead = _Lookup(points, frame.successors, z, frame.gamma)
+            while work < _WORK_PER_ATOM * frame.atoms:
+                chord, mass, part = ahead(heights, masses, parts)
+                part += frame.rewards * mass
+                heights, masses, parts = frame.pinned(*map(expected, (chord, mass, part)))
+                steps, work = steps + 1, work + _CALLS + _POINT * len(targets)
+                gap = float((heights - masses * points + parts).sum())
                 # The choice of events can go round in a circle, so the gap need not come to rest.
                 idle = 0 if (least - gap) * reach > abs(gap) / 4 else idle + 1
                 if idle > min(reach, _PATIENCE) or abs(before - gap) * reach <= abs(gap) / 4:
                     break
                 before, least = gap, min(least, gap)
-        return now
+        return Envelopes(frame, points, heights, masses, parts, steps, work)
 
     @property
     def cells(self) -> int:
         return int(len(self.frame.sources) * self.points.shape[1])
 
     @property
+    def used(self) -> float:
+        return max(self.work / _WORK_PER_ATOM, self.cells) / self.frame.atoms
+
+    @property
     def headroom(self) -> float:
-        """Roughly how many times narrower the bounds can get within the limit."""
-        atoms = self.frame.atoms
-        return min(_WORK_PER_ATOM * atoms / self.work, atoms / self.cells) ** 2
+        return self.used**-2
 
     @property
     def slack(self) -> fmpq:

@@ -1,9 +1,10 @@
-"""Bounds on the CDF at one point: exact for the first steps, and from a grid after them.
+"""Bounds on the CDF at one point: exact for the first steps, and from lines below CDFs after them.
 
-A grid alone smears an atom at the point. The exact steps also shrink the grid's errors, by gamma
-for each step.
+The lines alone smear an atom at the point. The exact steps also carry most of the mass to where the
+lines are closer, or out of the support.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
@@ -13,17 +14,18 @@ from flint import fmpq
 from exactrl.distributions.finite import masses
 from exactrl.distributions.finite.masses import Image, Masses
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar, reciprocal, total
-from exactrl.returns.enclosures.brackets import count_below, heights_at, rounded_out
-from exactrl.returns.enclosures.grid import Grid, TooFine
+from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.narrowing import Narrowing
-from exactrl.returns.exact.support import highest, lowest
+from exactrl.returns.enclosures.refinement import TooFine
+from exactrl.returns.enclosures.rounding import rounded_out
+from exactrl.returns.exact.support import End, highest, is_below, lowest
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
 
 # Work is counted in rational thresholds. These are the costs of other things, in that unit.
 _CALL, _IRRATIONAL, _BITS = 30, 500, 512
-_GRID_CELLS = 1000
-_FIRST_WORK = 2000
+_CDF_WORK_PER_THRESHOLD = 4000
+_FIRST_WORK, _LAST_ROUNDS = 2000, 4
 
 
 class Frontier:
@@ -37,8 +39,8 @@ class Frontier:
 
     def _keep(self, node: int, law: Masses) -> None:
         thresholds, weights = law
-        first = count_below(thresholds, lowest(self._process, node))
-        stop = count_below(thresholds, highest(self._process, node))
+        first = _count_below(thresholds, lowest(self._process, node))
+        stop = _count_below(thresholds, highest(self._process, node))
         self._settled += weights.take(slice(stop, None)).total()
         if first < stop:
             self._open[node] = Masses(*(column.take(slice(first, stop)) for column in law))
@@ -62,14 +64,19 @@ class Frontier:
             for x, law in self._open.items()
         )
 
-    def bounds(self, width: fmpq, grid: Grid | None = None) -> Enclosure:
+    def bounds(self, width: fmpq, cdfs: Cdfs | None = None) -> Enclosure:
         low, high = [self._settled], [self._settled]
         for x, (thresholds, weights) in self._open.items():
             high.append(weights.total())
-            if grid:
-                low.append(weights.dot(heights_at(grid.up, x, thresholds, is_strict=False)))
-                high.append(-weights.dot(heights_at(grid.down, x, -thresholds, is_strict=True)))
+            if cdfs:
+                up, down = cdfs.method.lines(x)
+                low.append(weights.dot(up.masses_up_to(thresholds)))
+                high.append(-weights.dot(down.masses_up_to(-thresholds, strictly=True)))
         return rounded_out(total(low), total(high), width)
+
+
+def _count_below(ordered: Column, z: End) -> int:
+    return bisect_left(range(len(ordered)), True, key=lambda i: not is_below(ordered[i], z))
 
 
 def _cost(column: Column) -> int:
@@ -79,15 +86,19 @@ def _cost(column: Column) -> int:
 
 
 def cdf_bounds(process: Process, node: int, z: Scalar, search: Narrowing) -> Iterator[Enclosure]:
-    """Yield bounds on P(G <= z), with the work split evenly between the two methods."""
-    frontier, most, grid = Frontier(process, node, z), current_limit("atoms"), None
+    """Yield bounds on P(G <= z), with the work split between the two methods."""
+    frontier, most, cdfs = Frontier(process, node, z), current_limit("atoms"), None
     frontier.advance(min(_FIRST_WORK, most))
     yield frontier.bounds(search.width)
     with suppress(TooFine):
-        for grid in search.grids(process, node):
-            frontier.advance(min(grid.work // _GRID_CELLS, most))
-            yield frontier.bounds(search.width, grid)
-    for share in (64, 16, 4, 2):
-        if frontier.work < most // share:
-            frontier.advance(most // share)
-            yield frontier.bounds(search.width, grid)
+        for cdfs in search.cdfs(process, node):
+            frontier.advance(min(cdfs.work // _CDF_WORK_PER_THRESHOLD, most))
+            yield frontier.bounds(search.width, cdfs)
+    # At an atom only the steps help. They go on while their last gain, if it is kept up, would do.
+    for left in reversed(range(_LAST_ROUNDS)):
+        if frontier.work < (until := most // 2 // 4**left):
+            before = search.gap
+            frontier.advance(until)
+            yield frontier.bounds(search.width, cdfs)
+            if before and (gap := search.gap) and gap * (gap / before) ** 4**left > search.width:
+                return

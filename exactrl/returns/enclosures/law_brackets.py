@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from flint import arb, fmpq
 
-from exactrl.distributions.finite.masses import Masses
 from exactrl.distributions.infinite.curves import (
     Curve,
     bits_for,
@@ -23,17 +22,17 @@ from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
 from exactrl.numbers.signs.balls import ends
-from exactrl.returns.enclosures.brackets import WHOLE, Bracket, reflected
-from exactrl.returns.enclosures.grid import TooFine
+from exactrl.returns.enclosures.brackets import Bracket
+from exactrl.returns.enclosures.polylines import INTERPOLATION, WHOLE, Polyline
+from exactrl.returns.enclosures.refinement import TooFine
+from exactrl.returns.enclosures.rounding import power_of_two_above
 from exactrl.size_limits import current_limit
 
 # The cells across the middle of a law go by these powers of two.
-_LEVELS = range(5, 64)
+_LEVELS = range(5, 56, 2)
 _MOST_TAIL_BITS = 46
-# One value of a CDF costs as much as this many points.
-_VALUE = 40
-# Interpolating in floats is off by fewer units of mass than this.
-_ROUNDING = 4
+# One value of a CDF costs as much as this many atoms.
+_VALUE = 100
 
 
 @dataclass(frozen=True)
@@ -58,23 +57,25 @@ def _total(bounds: list[arb], size: fmpq = ONE) -> fmpq:
     return ends(bound)[1]
 
 
-def law_brackets(terms: Terms) -> Iterator[Bracket]:
-    """Yield ever closer brackets. Their points thin out with the distance from the middle."""
+def law_brackets(terms: Terms, is_hopeless: Callable[[float, float], bool]) -> Iterator[Bracket]:
+    """Yield ever closer brackets. `is_hopeless` is that of a `Narrowing`."""
     with precision(bits_for(fmpq(1), terms)):
         curve = Curve(terms)
         low, middle, high = (curve.bracket(fmpq(k, 8), None, None)[1] for k in (1, 4, 7))
         core = ends(to_ball(high - low or curve.span[1] - curve.span[0] or curve.unit))[1]
     for level in _LEVELS:
-        step = fmpq(2) ** (core.p.bit_length() - core.q.bit_length() - level)
+        step = power_of_two_above(core) / 2 ** (level + 1)
         with precision(bits_for(step, terms) + _MOST_TAIL_BITS):
             curves = Curve(mirrored(terms)), Curve(terms)
             light = arb(2) ** -min(4 * level, _MOST_TAIL_BITS)
             (last, above), (first, below) = (_cut(side, step, light) for side in curves)
             centre = floor(middle / step)
-            down = _rounded_up(curves[0], step, (last, -centre, -first), 2**level)
-            up = _rounded_up(curves[1], step, (first, centre, -last), 2**level)
-            clipped = _total([x.height for x in below]), _total([x.height for x in above])
-        yield _LawBracket(reflected(down), up, clipped, tails=(*below, *above), step=step)
+            down = _line(curves[0], step, (last, -centre, -first), 2**level, not below)
+            up = _line(curves[1], step, (first, centre, -last), 2**level, not above)
+        yield _LawBracket(up, down, tails=(*below, *above), step=step)
+        used = len(up.points) * _VALUE / current_limit("atoms")
+        if is_hopeless(used, used**-2):
+            return
 
 
 def _cut(curve: Curve, step: fmpq, light: arb) -> tuple[int, list[Envelope]]:
@@ -90,57 +91,55 @@ def _cut(curve: Curve, step: fmpq, light: arb) -> tuple[int, list[Envelope]]:
         require_reachable(reach := 2 * reach)
 
 
-def _rounded_up(curve: Curve, step: fmpq, span: tuple[int, int, int], core: int) -> Masses:
-    """Return a law above that of the curve, once that is clipped to the ends of the span."""
-    first, centre, last = span
-    pieces = list(cdf_below(curve, step, first, last, centre, core))
-    places = Column.joined([places for places, _ in pieces])
-    heights = np.maximum.accumulate(np.concatenate([heights for _, heights in pieces]).clip(0))
-    heights[-1] = WHOLE
-    weights = np.diff(heights, prepend=0)
-    [kept] = weights.nonzero()
-    return Masses(places.take(kept).affine(NOUGHT, step), Column(weights[kept], WHOLE, WHOLE))
+def _line(
+    curve: Curve, step: fmpq, span: tuple[int, int, int], core: int, is_bounded: bool
+) -> Polyline:
+    places, levels = corners_below(curve, step, span, core)
+    top = places[-1] * step if is_bounded else math.inf
+    return Polyline.through(Column.over(places, 1).affine(NOUGHT, step), levels, top)
 
 
-def cdf_below(
-    curve: Curve, step: fmpq, first: int, last: int, centre: int, core: int
-) -> Iterator[tuple[Column, Array]]:
-    """Yield multiples of the step in order, with lower bounds on the CDF there out of `WHOLE`.
+def corners_below(
+    curve: Curve, step: fmpq, span: tuple[int, int, int], core: int
+) -> tuple[list[int], Array]:
+    """Return the corners of a line below the CDF: multiples of the step, and levels out of `WHOLE`.
 
-    Points lie one step apart within `core` steps of the centre, and further apart in proportion
-    beyond. A chord serves where the CDF bends by far less than it rises between two points.
+    The span is the first, the central and the last multiple. The line is within about one step of
+    the CDF for `core` steps from the centre, and further off in proportion beyond.
     """
-    allowed = current_limit("atoms")
+    (low, centre, last), allowed = span, current_limit("atoms")
 
     def levels(place: int) -> list[int]:
         balls = (to_ball(exact) + rest for exact, rest in curve.levels(place * step))
-        return [int((x * WHOLE).lower().floor().fmpq().p) for x in balls]
+        return [max(int((x * WHOLE).lower().floor().fmpq().p), 0) for x in balls]
 
-    def bend(left: fmpq, right: fmpq) -> int | float:
+    def bend(left: fmpq, right: fmpq) -> int:
+        """Bound the gap between the CDF and its chord."""
         if curve.knots.between(left, right) is not None:
-            return math.inf
+            return WHOLE
         half_curvature = curve.formula(left)(arb(left).union(arb(right)), 3)[2]
         error = abs(half_curvature) * (right - left) ** 2 * (WHOLE // 4)
-        return int(error.upper().ceil().fmpq().p) if error < WHOLE else math.inf
+        return int(error.upper().ceil().fmpq().p) if error < WHOLE else WHOLE
 
-    low, start = first, levels(first)[1]
-    yield Column.over([first], 1), np.array([start])
-    waiting = [(last, *levels(last))] if first < last else []
+    start = levels(low)[1]
+    corners = [(low, 0), (low, start)]
+    waiting = [(last, *levels(last))] if low < last else []
     while waiting:
         high, before, at = waiting[-1]
         stride = max(low - centre, centre - high, core) // core
-        count, rise = (high - low - 1) // stride, before - start
-        if count and rise > 2 * _ROUNDING:
-            if (error := bend(low * step, high * step)) > rise // (4 * count) + _ROUNDING:
+        strides, rise = (high - low - 1) // stride, before - start
+        if strides and rise > 2 * INTERPOLATION:
+            if (error := bend(low * step, high * step)) > rise // (4 * strides) + INTERPOLATION:
                 waiting.append((middle := (low + high) // 2, *levels(middle)))
                 if (allowed := allowed - _VALUE) < 0:
                     raise TooFine
                 continue
-            if (allowed := allowed - 2 * count) < 0:
-                raise TooFine
-            inner = np.arange(1, count + 1)
-            chord = (inner * (stride / (high - low)) * rise).astype(np.int64)
-            places = Column(inner, 1, count).affine(fmpq(low), fmpq(stride))
-            yield places, chord + (start - error - _ROUNDING)
-        yield Column.over([high], 1), np.array([at])
+            # The chord, lowered by its error, counts from where it passes 0.
+            skipped = -((high - low) * min(start - error, 0) // rise)
+            corners += [(low + skipped, max(start - error, 0)), (high, before - error)]
+        else:
+            corners.append((high, start))
+        corners.append((high, at))
         low, _, start = waiting.pop()
+    heights = np.array([level for _, level in corners])
+    return [place for place, _ in corners], np.minimum.accumulate(heights[::-1])[::-1]

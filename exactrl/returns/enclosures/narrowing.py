@@ -1,4 +1,4 @@
-"""Refining grids until the bounds that they give are as narrow as was asked."""
+"""Refining bounds until they are as narrow as was asked, or plainly will not be."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -9,8 +9,9 @@ from flint import fmpq
 
 from exactrl.errors import NumberError
 from exactrl.numbers import Enclosure, Scalar, WidthNotReached, is_constant, show
+from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.envelopes import Envelopes
-from exactrl.returns.enclosures.grid import Grid, TooFine
+from exactrl.returns.enclosures.refinement import Refinable, TooFine
 from exactrl.returns.exact.support import is_below
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
@@ -18,12 +19,13 @@ from exactrl.size_limits import current_limit
 ANY_NUMBER = Enclosure(-math.inf, math.inf)
 
 _MOST_CELLS_KEPT = 2_000_000
-# Past this much work, a width that is so many times beyond the finest grid is given up.
-_PATIENCE, _HOPELESS = 3 * 10**8, 1000
+# A width that is this many times beyond the headroom is given up: but only past a share of the
+# limit, and past so many atoms, since bounds can close suddenly while they are coarse.
+_HOPELESS, _PATIENCE, _LEAST_PATIENCE = 4, 1 / 64, 50_000
 # Bounds within so many times the rounding error are as close as envelopes get.
 _NOISE = 16
 
-_Mesh = TypeVar("_Mesh", Grid, Envelopes)
+_Bounds = TypeVar("_Bounds", bound=Refinable)
 
 
 class Narrowing:
@@ -44,9 +46,9 @@ class Narrowing:
     def is_done(self) -> bool:
         return (gap := self.gap) is not None and gap <= self.width
 
-    def grids(self, process: Process, node: int) -> Iterator[Grid]:
-        """Yield finer and finer grids for a node, until the bounds are done or a limit is met."""
-        return self._refined(Grid.first, process, process.reached(process.successors(node)))
+    def cdfs(self, process: Process, node: int) -> Iterator[Cdfs]:
+        """Yield ever closer CDFs for a node, until the bounds are done or a limit is met."""
+        return self._refined(Cdfs.first, process, process.reached(process.successors(node)))
 
     def envelopes(self, process: Process, node: int) -> Iterator[Envelopes]:
         """Yield envelopes in the same way, if there is a discount and while they help."""
@@ -57,25 +59,30 @@ class Narrowing:
                     return
 
     def _refined(
-        self, first: Callable[[Process, list[int], int], _Mesh], process: Process, nodes: list[int]
-    ) -> Iterator[_Mesh]:
+        self,
+        first: Callable[[Process, list[int], int], _Bounds],
+        process: Process,
+        nodes: list[int],
+    ) -> Iterator[_Bounds]:
         # The latest is kept, for the next query on any state that leads to the same ones.
         atoms = current_limit("atoms")
         kept, key = process.memo[first], (frozenset(nodes), atoms)
         with suppress(TooFine):
-            grid = kept.get(key) or first(process, nodes, atoms)
+            bounds = kept.get(key) or first(process, nodes, atoms)
             while True:
-                if grid.cells <= _MOST_CELLS_KEPT:
-                    process.memo[first] = {key: grid}
-                yield grid
-                if self.is_done or self._is_hopeless(grid):
+                if bounds.cells <= _MOST_CELLS_KEPT:
+                    process.memo[first] = {key: bounds}
+                yield bounds
+                if self.is_done or self.is_hopeless(bounds.used, bounds.headroom):
                     return
-                grid = grid.finer()
+                bounds = bounds.finer()
 
-    def _is_hopeless(self, grid: Grid | Envelopes) -> bool:
-        if grid.work < _PATIENCE or (gap := self.gap) is None:
+    def is_hopeless(self, used: float, headroom: float) -> bool:
+        """Judge a method by the share of its limit that it has used, and how far it can narrow."""
+        patience = max(_PATIENCE, _LEAST_PATIENCE / current_limit("atoms"))
+        if used < patience or (gap := self.gap) is None or headroom == math.inf:
             return False
-        return gap > self.width * _HOPELESS * math.ceil(grid.headroom)
+        return gap > self.width * math.ceil(_HOPELESS * headroom)
 
     def over(self, bounds: Iterable[Enclosure], what: str) -> Enclosure:
         """Take in bounds until they are narrow enough, or raise `WidthNotReached`."""

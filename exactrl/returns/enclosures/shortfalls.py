@@ -7,19 +7,14 @@ from flint import fmpq
 
 from exactrl.distributions.finite.masses import Masses
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, total
-from exactrl.returns.enclosures.brackets import rounded_out
 from exactrl.returns.enclosures.envelopes import Envelopes
-from exactrl.returns.enclosures.grid import float_below
+from exactrl.returns.enclosures.rounding import exact, float_below, rounded_out
 from exactrl.returns.exact.moments import moment
 
 Bounds = tuple[Scalar, Scalar]
 
 # More than all that underflow, and the flooring of tiny inputs, can have lost.
 _UNDERFLOW = fmpq(1, 2**100)
-
-
-def _exact(x: float) -> fmpq:
-    return fmpq(*x.as_integer_ratio())
 
 
 class Shortfall:
@@ -34,14 +29,14 @@ class Shortfall:
         self._mean = moment(frame.process, node, 1)
 
     def _point(self, k: int) -> Scalar:
-        return self._low + self._scale * _exact(self._points[k])
+        return self._low + self._scale * exact(self._points[k])
 
     def _tangent(self, k: int) -> Bounds:
         """Return a and b such that S(z) >= a z - b everywhere."""
         if k == len(self._points) - 1:
             return ONE, self._mean
-        slope = max(_exact(self._masses[k]) * (1 - self._slack) - _UNDERFLOW, NOUGHT)
-        part = _exact(self._parts[k]) * (1 + self._slack) + _UNDERFLOW
+        slope = max(exact(self._masses[k]) * (1 - self._slack) - _UNDERFLOW, NOUGHT)
+        part = exact(self._parts[k]) * (1 + self._slack) + _UNDERFLOW
         return slope, slope * self._low + self._scale * part
 
     def _cell(self, z: Scalar) -> int:
@@ -50,7 +45,7 @@ class Shortfall:
     def _upper(self, z: Scalar) -> Scalar:
         k = self._cell(z)
         left, right = self._point(k), self._point(k + 1)
-        a, b = (self._scale * (_exact(x) + self._slack) for x in self._heights[k : k + 2])
+        a, b = (self._scale * (exact(x) + self._slack) for x in self._heights[k : k + 2])
         if z <= left:
             return a
         return b + z - right if z >= right else a + (b - a) * (z - left) / (right - left)

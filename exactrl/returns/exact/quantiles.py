@@ -10,8 +10,10 @@ from flint import fmpq
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, simplest_between
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.returns.enclosures.brackets import Bracket
-from exactrl.returns.enclosures.grid import Grid, TooFine
+from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.narrowing import ANY_NUMBER
+from exactrl.returns.enclosures.refinement import TooFine
+from exactrl.returns.enclosures.rounding import power_of_two_above, rounded_out
 from exactrl.returns.exact.moments import moment, moment_about
 from exactrl.returns.exact.support import highest, is_below, lowest, number
 from exactrl.returns.exact.thresholds import Open, Thresholds, atom_mass, lattice_base
@@ -20,7 +22,7 @@ from exactrl.returns.process import Process
 # Atoms and gaps are found in the early splits, so those may visit more pairs for their effort.
 _EARLY_SPLITS, _EARLY_PAIRS, _MOST_SPLITS = 16, 4, 256
 _PATIENCE = 3
-_FIRST_SHARE = 200
+_FIRST_SHARE, _COARSE_SHARE = 200, 2
 # A fraction is proposed when it is this many times simpler than chance would make it.
 _SURPRISE = 256
 
@@ -28,27 +30,33 @@ _SURPRISE = 256
 def exact_quantile(process: Process, node: int, level: Scalar, effort: int) -> Scalar:
     """Return the least z with P(G <= z) >= level, for a level below 1, or raise `Open`.
 
-    Unless it is found at once, a coarse grid says where to look.
+    Unless it is found at once, coarse bounds on the CDF say where to look.
     """
     with suppress(Open):
         return _search(process, node, level, effort // _FIRST_SHARE, ANY_NUMBER)
-    bracket = None
-    with suppress(TooFine):
-        grid = Grid.first(process, process.reached(process.successors(node)), effort // 5)
-        while True:
-            bracket = Bracket.of(grid, node)
-            grid = grid.finer()
-    if bracket is None:
+    if (bracket := _coarse_bracket(process, node, effort // _COARSE_SHARE or 1)) is None:
         return _search(process, node, level, effort, ANY_NUMBER)
-    near = bracket.quantile(level)
+    low, high = bracket.quantile(level)
+    span = ONE if isinstance(low, float) or isinstance(high, float) else high - low or ONE
+    near = rounded_out(low, high, step := power_of_two_above(span)).simplified(2 * step)
     # A heavy atom is confirmed by its exact mass and bounds beside it, whether or not they close.
     if (z := _likeliest_atom(process, node, near, effort // _FIRST_SHARE)) is not None:
         with suppress(Open):
             mass = atom_mass(process, node, z, effort)
-            before, through = bracket.cdf(z - grid.step).low, bracket.cdf(z).high
-            if number(through) - mass < level <= number(before) + mass:
+            before, through = bracket.up.mass_up_to(z, strictly=True), bracket.cdf(z)[1]
+            if through - mass < level <= before + mass:
                 return z
     return _search(process, node, level, effort, near)
+
+
+def _coarse_bracket(process: Process, node: int, atoms: int) -> Bracket | None:
+    with suppress(TooFine):
+        cdfs = Cdfs.first(process, process.reached(process.successors(node)), atoms)
+        with suppress(TooFine):
+            while True:
+                cdfs = cdfs.finer()
+        return cdfs.bracket(node)
+    return None
 
 
 def _likeliest_atom(process: Process, node: int, near: Enclosure, tries: int) -> Scalar | None:

@@ -61,7 +61,7 @@ def _cheapest_paths(process: Process, members: list[int], lows: dict[int, End]) 
                 chosen[x] = outcome
                 order.append(x)
 
-    while (values := _path_values(process, chosen, exits)) is not None:
+    while (values := path_values(process, chosen, exits)) is not None:
         # An improvement is passed on at once, to the nodes that have not improved in this round.
         improved: set[int] = set()
         waiting = order.copy()
@@ -79,7 +79,7 @@ def _cheapest_paths(process: Process, members: list[int], lows: dict[int, End]) 
     return unbounded
 
 
-def _path_values(
+def path_values(
     process: Process, chosen: dict[int, Outcome], exits: dict[int, Scalar]
 ) -> dict[int, Scalar] | None:
     """Return the return along each node's chosen path, or None if one is an undiscounted cycle."""
