@@ -26,7 +26,7 @@ def mixed_images(parts: Sequence[tuple[Scalar, Explicit, Scalar, Scalar]]) -> Ex
     ]
     if len(finite) == len(parts):
         return Distribution.of(masses.mixed(finite))
-    require_within("atoms", sum(terms.size(terms_of(part[1])) for part in parts), "a mixture")
+    require_within("atoms", sum(terms.bulk(terms_of(part[1])) for part in parts), "a mixture")
     return law_of(
         each
         for weight, law, shift, scale in parts

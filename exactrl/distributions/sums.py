@@ -12,13 +12,19 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from exactrl.distributions.infinite import law_of, queries, terms, terms_of
-from exactrl.distributions.infinite.curves import bits_for, on_grid, precision, to_ball
+from exactrl.distributions.infinite.curves import (
+    bits_for,
+    on_grid,
+    precision,
+    require_constants,
+    to_ball,
+)
 from exactrl.distributions.infinite.pair_sums import enclosed_sum, exact_sum, with_spline
 from exactrl.distributions.infinite.shapes import POINT, Profile, Ramp
 from exactrl.distributions.infinite.terms import Term, Terms, collected, each_copy, settled
 from exactrl.distributions.law import Answer, Law, equal_by_moments, optional_width, reported
 from exactrl.distributions.mixtures import Explicit, explicit
-from exactrl.errors import NoClosedForm, NumberError, Undecided
+from exactrl.errors import NoClosedForm, Undecided
 from exactrl.numbers import (
     NOUGHT,
     ONE,
@@ -29,7 +35,6 @@ from exactrl.numbers import (
     Scalar,
     WidthNotReached,
     by_cases,
-    is_constant,
     largest,
     listed,
     read_number,
@@ -100,9 +105,7 @@ class SumLaw(Law):
                 f"the {'density' if is_density else 'CDF'} of {self!r} is a series or an integral "
                 "with no closed form. Ask for an enclosure with width="
             )
-        for x in (z, *self.scalars()):
-            if not is_constant(x):
-                raise NumberError(f"width= needs numbers, and {show(x)} has symbols; use .subs")
+        require_constants([z, *self.scalars()])
         bits = bits_for(width) // 2
         for _ in range(_MOST_DOUBLINGS):
             with precision(2 * bits):

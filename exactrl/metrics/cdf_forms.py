@@ -6,19 +6,12 @@ from itertools import pairwise
 
 from flint import fmpq
 
+from exactrl.distributions.infinite.functions import positive_power
 from exactrl.distributions.infinite.knots import knots_of
 from exactrl.distributions.infinite.ladders import unrolled
 from exactrl.distributions.infinite.polynomials import HALF
 from exactrl.distributions.infinite.queries import shortfall
-from exactrl.distributions.infinite.shapes import (
-    POINT,
-    ROOT_PI,
-    Gaussian,
-    Ladder,
-    Profile,
-    Ramp,
-    positive_power,
-)
+from exactrl.distributions.infinite.shapes import POINT, ROOT_PI, Gaussian, Ladder, Profile, Ramp
 from exactrl.distributions.infinite.terms import (
     Term,
     Terms,

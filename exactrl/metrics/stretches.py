@@ -11,6 +11,7 @@ from itertools import pairwise
 from flint import fmpq
 
 from exactrl.distributions.infinite import polynomials
+from exactrl.distributions.infinite.functions import positive_power, power_integral
 from exactrl.distributions.infinite.knots import End, Knot, knots_of
 from exactrl.distributions.infinite.polynomials import (
     Polynomial,
@@ -20,7 +21,7 @@ from exactrl.distributions.infinite.polynomials import (
     shifted,
     value_at,
 )
-from exactrl.distributions.infinite.shapes import PowerTail, positive_power, power_integral
+from exactrl.distributions.infinite.shapes import PowerTail
 from exactrl.distributions.infinite.terms import Terms, each_copy
 from exactrl.errors import NoClosedForm
 from exactrl.metrics.costs import absolute_power

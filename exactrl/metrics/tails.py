@@ -1,6 +1,7 @@
 """When a distance is infinite. Only the tails decide that."""
 
-from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, positive_power
+from exactrl.distributions.infinite.functions import positive_power
+from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail
 from exactrl.distributions.infinite.terms import Terms, difference, of_kind
 from exactrl.numbers import Scalar, largest, total
 

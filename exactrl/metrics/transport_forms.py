@@ -8,6 +8,7 @@ from typing import NamedTuple
 import sympy
 
 from exactrl.distributions.finite import masses
+from exactrl.distributions.infinite.functions import binomial_sum
 from exactrl.distributions.infinite.knots import knots_of
 from exactrl.distributions.infinite.ladders import cancels
 from exactrl.distributions.infinite.polynomials import trimmed
@@ -19,7 +20,6 @@ from exactrl.distributions.infinite.shapes import (
     PowerTail,
     Profile,
     Ramp,
-    binomial_sum,
 )
 from exactrl.distributions.infinite.terms import (
     Terms,

@@ -18,13 +18,14 @@ from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
 from exactrl.numbers.algebra.extrema import largest, precedes
-from exactrl.numbers.algebra.forms import form
+from exactrl.numbers.algebra.forms import form, tree_of
 from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, total
 from exactrl.numbers.algebra.powers import power
 from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.algebra.whole_parts import whole_number
 from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, in_lowest_terms
 from exactrl.numbers.numerators import INT64, gcd, long_dot, packed, shared_denominator
+from exactrl.numbers.signs.balls import ball
 from exactrl.numbers.signs.deciding import is_constant, vanishes
 from exactrl.numbers.signs.observers import current_observer
 from exactrl.size_limits import require_within
@@ -33,6 +34,7 @@ Array = NDArray[Any]
 
 # Up to this many entries, a loop over Python's integers is faster than a few calls to NumPy.
 FEW = 100
+_FEWEST_GUESSED = 8
 
 
 class Column:
@@ -147,7 +149,7 @@ class Column:
 
     def affine(self, shift: Scalar, scale: Scalar) -> Column:
         """Return shift + scale * x for each x."""
-        if self.bound is None or isinstance(shift, Formula) or isinstance(scale, Formula):
+        if not self.is_rational or isinstance(shift, Formula) or isinstance(scale, Formula):
             return Column.of([shift + scale * x for x in self.values()])
         scaled, below = self.denominator * int(scale.q), int(shift.q)
         shared = math.lcm(scaled, below)
@@ -238,10 +240,11 @@ class Column:
             return -1 if precedes(values[i], values[j]) else 1
 
         places = list(range(len(values)))
+        # From a good guess, the sort only has to compare neighbours.
         if (observer := current_observer()) and len(values) > 2:
-            # From a good guess, the sort only has to compare neighbours.
-            guesses = [observer.likely(x) or NOUGHT for x in values]
-            places.sort(key=guesses.__getitem__)
+            places.sort(key=lambda i: observer.likely(values[i]) or NOUGHT)
+        elif len(values) > _FEWEST_GUESSED and self.is_constant:
+            places.sort(key=lambda i: ball(tree_of(values[i]), 64).mid())
         return np.array(sorted(places, key=cmp_to_key(compare)), dtype=np.intp)
 
     def runs(self) -> tuple[Array, Array]:

@@ -10,7 +10,8 @@ from exactrl.operators.fixed_points import fixed_point
 from exactrl.operators.interpreter import Field, Reading, interpret
 from exactrl.operators.linear_parts import linear_part
 from exactrl.operators.projected import categorical, clip, quantile
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.readings.surveys import Survey, survey
 from exactrl.operators.standard import (
     bellman,

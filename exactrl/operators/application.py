@@ -10,9 +10,10 @@ from exactrl.mdp.estimates import estimate_entries
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.policies import PolicyLike
 from exactrl.numbers import Reader, Table, by_cases, quoted
-from exactrl.operators.linear_parts import fast_forwarded
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.long_runs import fast_forwarded
+from exactrl.operators.readings.dynamics import Dynamics
 from exactrl.operators.readings.on_laws import LawReading, held, released
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.extensions import needs_actions
@@ -39,7 +40,7 @@ def apply(
             raise error.at(f"the estimate at {quoted(key)}") from None
     by_action = by_action or keyed_by_action
     if not are_laws:
-        repeated, entries = fast_forwarded(repeated, dynamics, entries)
+        repeated, entries[:] = fast_forwarded(repeated, dynamics, entries)
     results = reading.applied(repeated, entries, dynamics.pairs if by_action else None)
     if are_laws:
         results = list(map(released, results))

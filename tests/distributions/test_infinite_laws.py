@@ -104,6 +104,19 @@ def test_a_far_tail_is_enclosed_without_being_written_out():
     assert Geometric("1/2").cdf(10**9, width=1e-9).upper == 1
 
 
+@pytest.mark.parametrize("ratio", [Rational(1, 2), Rational(4, 9), Rational(999983, 1000003)])
+@pytest.mark.parametrize("nudge", [Rational(1, 10**60), Rational(1, 10**600)])
+def test_a_geometric_quantile_moves_just_past_a_value_of_the_cdf(ratio, nudge):
+    law, tail = Geometric(1 - ratio), ratio**6
+
+    assert [law.quantile(1 - tail + side * nudge) for side in (-1, 0, 1)] == [6, 6, 7]
+    assert [(-law).quantile(tail + side * nudge) for side in (-1, 0, 1)] == [-7, -7, -6]
+
+
+def test_a_far_geometric_quantile_needs_no_vast_power():
+    assert Geometric("1e-9").quantile("1/2") == int(stats.geom(1e-9).median())
+
+
 def test_heavy_tails_give_infinite_or_undefined_moments():
     two_sided = halves(Pareto(1), -Pareto(1))
 

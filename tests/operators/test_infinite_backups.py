@@ -183,3 +183,11 @@ def test_an_infinite_mean_is_no_value():
     for operator, estimate in ((rl.bellman, 0), (rl.one_step, rl.Pareto(1))):
         with pytest.raises(rl.Undefined, match=r"Pareto\(1\)"):
             operator.apply(loop(rl.Pareto(1)), estimate)
+
+
+def test_many_variances_count_towards_the_limit_on_atoms():
+    mdp = rl.MDP({"x": [("1/2", "x", rl.Normal()), ("1/2", "x", 1)]}, gamma="9/10")
+
+    # Eight backups make only 256 normal laws, but no two have one variance.
+    with rl.limits(atoms=10_000), pytest.raises(rl.LimitExceeded):
+        rl.bellman.apply(mdp, rl.dirac(0), times=8)

@@ -34,6 +34,18 @@ def test_values_take_the_maximum(model, data):
     }
 
 
+@settings(max_examples=15)
+@given(models(), st.data())
+def test_a_long_run_of_value_iteration_is_one_maximum_after_another(model, data):
+    start = v = data.draw(estimates(model.table, numbers))
+    for _ in range(12):
+        q = {pair: model.backed_up(pair, v) for pair in model.pairs}
+        v = {x: max(q[x, a] for a in model.table[x]) for x in model.table}
+
+    assert entries(rl.optimality.apply(model.mdp, start, times=12)) == v
+    assert entries(rl.optimality.apply(model.mdp, start, times=12, by_action=True)) == q
+
+
 @settings(max_examples=60)
 @given(models(rewards=few), st.sampled_from(["first", "last", "uniform"]), st.data())
 def test_distributions_follow_the_greatest_mean(model, ties, data):

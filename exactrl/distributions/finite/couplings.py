@@ -24,6 +24,7 @@ def optimal_coupling(first: Distribution, second: Distribution) -> list[Triple]:
         Bellemare, Dabney and Rowland, Distributional Reinforcement Learning, equation 4.11.
 
     Examples:
+        >>> from exactrl import empirical
         >>> optimal_coupling(empirical([0, 1]), empirical([1, 2, 2]))
         [(0, 1, 1/3), (0, 2, 1/6), (1, 2, 1/2)]
     """

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -28,13 +28,17 @@ def to_ball(x: Scalar) -> arb:
     return arb(x) if isinstance(x, fmpq) else ball(tree_of(x), ctx.prec)
 
 
+def require_constants(numbers: Iterable[Scalar]) -> None:
+    for x in numbers:
+        if not is_constant(x):
+            raise NumberError(f"width= needs numbers, and {show(x)} has symbols; use .subs")
+
+
 def bits_for(width: fmpq, *measures: Terms) -> int:
     """Return a precision with room for the width, and for the range of lengths in the measures."""
     lengths = [width]
     for terms in measures:
-        for x in scalars_of(terms):
-            if not is_constant(x):
-                raise NumberError(f"width= needs numbers, and {show(x)} has symbols; use .subs")
+        require_constants(scalars_of(terms))
         for shape, (shifts, _) in terms:
             scales = shape.parameters if isinstance(shape, Profile) else ()
             for x in (*scales, abs(shifts[0]) + abs(shifts[-1]) + 1):

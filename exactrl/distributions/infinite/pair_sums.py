@@ -7,15 +7,8 @@ from typing import Any
 from flint import acb, arb, fmpq
 
 from exactrl.distributions.infinite.curves import precision, to_ball
-from exactrl.distributions.infinite.shapes import (
-    Gaussian,
-    Ladder,
-    PowerTail,
-    Profile,
-    Ramp,
-    positive_power,
-    power_integral,
-)
+from exactrl.distributions.infinite.functions import positive_power, power_integral
+from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, Profile, Ramp
 from exactrl.distributions.infinite.terms import Terms, each_copy, mirrored, weighted_moment
 from exactrl.errors import NoClosedForm, Undefined
 from exactrl.numbers import NOUGHT, ONE, Scalar, is_constant, total, whole_number

@@ -9,7 +9,14 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.distributions.finite.masses import Masses
-from exactrl.distributions.infinite.curves import Curve, bits_for, on_grid, precision, to_ball
+from exactrl.distributions.infinite.curves import (
+    Curve,
+    bits_for,
+    on_grid,
+    precision,
+    require_constants,
+    to_ball,
+)
 from exactrl.distributions.infinite.knots import End, Knots
 from exactrl.distributions.infinite.polynomials import added, crossings, derivative, shifted
 from exactrl.distributions.infinite.shapes import POINT, Gaussian, Ladder, PowerTail, Profile, Ramp
@@ -25,7 +32,7 @@ from exactrl.distributions.infinite.terms import (
     size,
     weighted_moment,
 )
-from exactrl.errors import NoClosedForm, NumberError, Undefined
+from exactrl.errors import NoClosedForm, Undefined
 from exactrl.numbers import (
     NOUGHT,
     ONE,
@@ -41,6 +48,7 @@ from exactrl.numbers import (
 )
 from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.numbers.algebra.whole_parts import floor
+from exactrl.numbers.deferred import SHORT_BITS
 from exactrl.numbers.signs.balls import ends
 
 _MOST_BITS = 2**12
@@ -156,7 +164,7 @@ class Quantiles:
         terms = self._terms
         if size(terms) == 1 and of_kind(terms, Profile):
             [(shape, shift, _)] = each_copy(terms, Profile)
-            if not (isinstance(shape, Ladder) and is_constant(shape.ratio) and is_constant(level)):
+            if not isinstance(shape, Ladder) or _suits_logarithms(shape.ratio, level):
                 return shift + shape.quantile(level)
         low, high = self._stretch(level)
         if high is not None and shortfall(terms, 0, high) - atom_at(terms, high) <= level:
@@ -199,9 +207,18 @@ class Quantiles:
                 )
 
 
+def _suits_logarithms(*numbers: Scalar) -> bool:
+    """Return whether to find a rung as a floor of logarithms, and not by a search.
+
+    A search takes exact powers, which may be vast. But logarithms settle a tie, or a near one,
+    quickly only for short rationals.
+    """
+    are_short = all(isinstance(x, fmpq) and x.height_bits() <= SHORT_BITS for x in numbers)
+    return are_short or not all(map(is_constant, numbers))
+
+
 def _bits_from_ends(level: Scalar) -> int:
-    if not is_constant(level):
-        raise NumberError(f"width= needs numbers, and {show(level)} has symbols; use .subs")
+    require_constants([level])
     return floor(1 / (1 - level)).bit_length()
 
 

@@ -8,8 +8,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import sympy
-from flint import fmpq
 
+from exactrl.distributions.infinite.functions import (
+    binomial_sum,
+    erf,
+    positive_power,
+    power_integral,
+    whole_part,
+)
 from exactrl.distributions.infinite.polynomials import HALF
 from exactrl.errors import Undefined
 from exactrl.numbers import (
@@ -19,18 +25,15 @@ from exactrl.numbers import (
     absorb,
     exp,
     expression_of,
-    generator,
     is_constant,
     power,
     total,
 )
 from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.numbers.algebra.powers import log
-from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.size_limits import require_within
 
 ROOT_PI = absorb(sympy.sqrt(sympy.pi))
-_FAR = 8
 
 
 @dataclass(frozen=True)
@@ -137,7 +140,7 @@ class Gaussian(Profile):
         return result[: order + 1]
 
     def shortfall(self, order: int, x: Scalar) -> Scalar:
-        before = (1 + _erf(x * self._per_unit)) / 2
+        before = (1 + erf(x * self._per_unit)) / 2
         if not order:
             return before
         current = x * before + self.variance * self.density(x)
@@ -273,39 +276,3 @@ class Ladder(Profile):
 
 
 Shape = Ramp | Profile
-
-
-def _erf(x: Scalar) -> Scalar:
-    """Far out, the gap to 1 is kept as erfc: no precision would tell erf(1000) from 1."""
-    if is_constant(x) and abs(x) > _FAR:
-        return (1 if x > 0 else -1) * (1 - absorb(sympy.erfc(expression_of(abs(x)))))
-    return absorb(sympy.erf(expression_of(x)))
-
-
-def whole_part(x: Scalar) -> Scalar:
-    if is_constant(x):
-        return fmpq(floor(x))
-    return generator(sympy.floor(expression_of(x), evaluate=False))
-
-
-def positive_power(base: Scalar, exponent: Scalar) -> Scalar:
-    """Return a power of a base that is known to be positive, so that nothing is compared."""
-    if is_constant(base):
-        return ONE if base == 1 else power(base, exponent)
-    return absorb(sympy.Pow(expression_of(base), expression_of(exponent)))
-
-
-def power_integral(exponent: Scalar, low: Scalar, high: Scalar | None) -> Scalar:
-    """Return the integral of y^exponent between positive ends. None is infinity; it converges."""
-    rise = exponent + 1
-    if high is None:
-        return -positive_power(low, rise) * inverse_of_nonzero(rise)
-    if not rise:
-        return log(high * inverse_of_nonzero(low))
-    return (positive_power(high, rise) - positive_power(low, rise)) * inverse_of_nonzero(rise)
-
-
-def binomial_sum(x: Scalar, moments: Sequence[Scalar]) -> Scalar:
-    """Return E[(x - Y)^n] from the moments of Y up to order n."""
-    n = len(moments) - 1
-    return total([(-1) ** k * math.comb(n, k) * x ** (n - k) * m for k, m in enumerate(moments)])

@@ -27,6 +27,9 @@ from exactrl.size_limits import require_within
 
 Kind = TypeVar("Kind")
 
+# Copies of a shape share a column, but each shape is a few Python objects.
+_ATOMS_PER_SHAPE = 100
+
 _FAMILIES = {
     Ramp: "a piecewise polynomial",
     Gaussian: "a normal law",
@@ -66,6 +69,11 @@ def each_copy(
 
 def size(terms: Iterable[Term]) -> int:
     return sum(len(copies.atoms) for _, copies in terms)
+
+
+def bulk(terms: Terms) -> int:
+    """Return the number of atoms that would take as much work and room."""
+    return size(terms) + _ATOMS_PER_SHAPE * (len(terms) - 1)
 
 
 def is_finite(terms: Terms) -> bool:
@@ -122,11 +130,13 @@ def _is_same(first: Shape, second: Shape, is_zero: Callable[[Scalar], bool]) -> 
 
 
 def _summed(parts: list[Masses]) -> Masses:
-    shifts, weights = (Column.joined(columns) for columns in zip(*parts, strict=True))
+    shifts, weights = parts[0] if len(parts) == 1 else map(Column.joined, zip(*parts, strict=True))
     if not len(shifts):
         return parts[0]
     # Merging needs partial sums within [-1, 1], and the weight of a ramp may be of any size.
     room = fmpq((weights.bound or 0) * len(weights) // weights.denominator + 1)
+    if room == 1:
+        return masses.merged(shifts, weights)
     shifts, weights = masses.merged(shifts, weights.affine(NOUGHT, 1 / room))
     return Masses(shifts, weights.affine(NOUGHT, room).reduced())
 

@@ -17,7 +17,8 @@ from exactrl.distributions.finite.projections import Projection
 from exactrl.numbers import Column, Formula, Scalar
 from exactrl.numbers.column import Array
 from exactrl.operators.interpreter import Field, interpret
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.ties import Ties
 from exactrl.size_limits import require_within

@@ -17,7 +17,8 @@ from exactrl.mdp import Chain
 from exactrl.numbers import NOUGHT, ONE, Scalar, vanishes
 from exactrl.operators.interpreter import Field
 from exactrl.operators.readings.census import refuse_if_too_many_atoms
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading, Place
+from exactrl.operators.readings.dynamics import Dynamics, Place
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.ties import Ties, greedy_weights
 from exactrl.size_limits import current_limit, require_within
@@ -107,7 +108,7 @@ class LawReading(ModelReading[Held]):
             if isinstance(x, Image):
                 atoms += x.law.atoms.size
             else:
-                atoms += terms.size(terms_of(x.law))
+                atoms += terms.bulk(terms_of(x.law))
                 self._may_count_ahead = False
             require_within("atoms", atoms, "a backup")
         self._atoms_before, self._atoms = self._atoms, atoms

@@ -11,7 +11,8 @@ from exactrl.numbers import ONE, Scalar, draws_in, largest
 from exactrl.operators.equations import Combination, Value, as_combination, weighted_sum
 from exactrl.operators.equations.systems import System
 from exactrl.operators.interpreter import Field
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.terms.ties import Ties
 
 _EQUATION_WITH_DRAW = "a maximum, projection or recursion depends on a reward with an infinite law"

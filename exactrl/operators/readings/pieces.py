@@ -10,7 +10,8 @@ from exactrl.numbers import NOUGHT, ONE, Scalar, form, vanishes
 from exactrl.operators.equations import Value
 from exactrl.operators.equations.systems import System
 from exactrl.operators.interpreter import Field
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.size_limits import require_within
 
 

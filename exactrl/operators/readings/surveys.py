@@ -5,10 +5,11 @@ from enum import IntEnum
 
 from exactrl.distributions import InfiniteLaw
 from exactrl.distributions.draws import Draw
-from exactrl.distributions.finite.projections import Clip, Projection
+from exactrl.distributions.finite.projections import Clip, Projection, Quantile
 from exactrl.numbers import Scalar, vanishes
 from exactrl.operators.interpreter import Field
-from exactrl.operators.readings.dynamics import Dynamics, ModelReading
+from exactrl.operators.readings.dynamics import Dynamics
+from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.ties import Ties
 
@@ -34,6 +35,11 @@ class Survey(ModelReading[Reach]):
         self.projections: dict[type, Projection] = {}
         self.takes_means = self.chooses = self.recurs = False
         self.reach: list[Reach] = []
+
+    @property
+    def is_affine(self) -> bool:
+        """Whether all that it met is affine on values, where a quantile changes nothing."""
+        return not self.chooses and self.projections.keys() <= {Quantile}
 
     def constant(self, value: Scalar) -> Reach:
         return Reach.NOTHING
