@@ -18,10 +18,11 @@ _LIMITS = {
 def limits(**changes: int) -> AbstractContextManager[None]:
     """Change size limits: for good, or until the end of a `with` block.
 
-    `atoms` bounds the atoms held at once, `steps` a horizon or a number of backups, `digits`
-    the length of a power, `total_digits` that of all the values of one linear solve, `terms`
-    the terms of a power of a formula, `equations` the states that are solved for together by a
-    dense or symbolic method, and `cases` the cases that a result with symbols is worked out in.
+    `atoms` bounds the atoms held at once, `steps` a horizon or a number of backups, `digits` the
+    length of a power, `total_digits` that of all the values of one linear solve, `terms` the size
+    of a formula that is a power, a text or a distance, `equations` the states that are solved for
+    together by a dense or symbolic method, and `cases` the cases that a result with symbols is
+    worked out in.
 
     Examples:
         >>> with limits(atoms=10):

@@ -8,6 +8,7 @@ import numpy as np
 from flint import fmpq
 
 from exactrl.errors import NumberError
+from exactrl.numbers.memory import FORGETTERS
 from exactrl.numbers.signs.observers import current_observer, report_escape
 
 Float = float | np.floating[Any]
@@ -61,6 +62,9 @@ def _meaning(x: Float) -> tuple[fmpq, bool]:
     is_long = length > min(digits, _MOST_DIGITS_TYPED)
     is_plain = fraction is not None and 1 < fraction.q <= _LARGEST_PLAIN_DENOMINATOR
     return printed if fraction is None else fraction, is_long and not is_plain
+
+
+FORGETTERS.append(_meaning.cache_clear)
 
 
 def _decimal(text: str) -> tuple[fmpq, int]:

@@ -13,6 +13,7 @@ from exactrl.numbers.algebra import powers
 from exactrl.numbers.algebra.extrema import magnitude, maximum, minimum
 from exactrl.numbers.algebra.formula import Formula, Scalar, absorb, generator, reciprocal, total
 from exactrl.numbers.algebra.whole_parts import require_moderate
+from exactrl.numbers.memory import FORGETTERS
 from exactrl.numbers.outputs.display import quoted
 from exactrl.numbers.signs.deciding import is_constant
 from exactrl.numbers.text.grammar import syntax_tree
@@ -46,6 +47,9 @@ def plain_rational(text: str) -> fmpq | None:
     if len(text) > MOST_CHARACTERS or not (found := _PLAIN_RATIONAL.fullmatch(text)):
         return None
     return fmpq(fmpz(found[1]), fmpz(found[2])) if found[2] else _decimal(text)
+
+
+FORGETTERS.append(plain_rational.cache_clear)
 
 
 def parse(text: str, symbol: Symbols) -> Scalar:
