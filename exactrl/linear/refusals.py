@@ -10,7 +10,6 @@ def singular() -> Undefined:
     return Undefined("the linear equations have no solution, or more than one")
 
 
-def require_room(unknowns: int, bits: float) -> None:
+def require_room(count: int, bits: float, job: str) -> None:
     """Refuse to find so many numbers of this length, if together they would pass the limit."""
-    digits = int(unknowns * bits * math.log10(2))
-    require_within("total_digits", digits, f"solving for {unknowns:,} states")
+    require_within("total_digits", int(count * bits * math.log10(2)), job)

@@ -66,13 +66,15 @@ class Columns:
         return tuple([tuple(map(Choice, actions, outcomes[a:b])) for actions, (a, b) in spans])
 
     def rows(self, pairs: Sequence[int]) -> list[Row]:
+        """Return the row of P for each pair. This loop is hot: even a keyword for zip shows."""
         rows = []
         for k in pairs:
-            successors = self.successors[k]
-            row = dict(zip(successors, self.probabilities[k]))  # noqa: B905 (a keyword is slow)
-            if len(row) < len(successors):
+            successors, probabilities = self.successors[k], self.probabilities[k]
+            if len(successors) == 1:
+                row = {successors[0]: probabilities[0]}
+            elif len(row := dict(zip(successors, probabilities))) < len(successors):  # noqa: B905
                 row = {}
-                _add(row, successors, self.probabilities[k])
+                _add(row, successors, probabilities)
             if ENDED in row:
                 del row[ENDED]
             rows.append(row)

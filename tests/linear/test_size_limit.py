@@ -27,3 +27,12 @@ def test_a_short_solution_is_found_however_long_the_determinant():
     ring = {x: [("1/3", (x + 1) % 1000, 1), ("2/3", (x - 1) % 1000, 1)] for x in range(1000)}
     with rl.limits(total_digits=10**6):
         assert set(rl.value(rl.MDP(ring, "99/100")).values()) == {100}
+
+
+@pytest.mark.parametrize(
+    ("query", "states", "steps"),
+    [(rl.value, 50, 10**6), (rl.value, 5000, 10**6), (rl.optimal, 5000, 10**6)],
+)
+def test_a_horizon_with_too_many_digits_is_refused(query, states, steps):
+    with pytest.raises(rl.LimitExceeded, match="total_digits"):
+        query(rl.examples.random_walk(states, "99/100"), horizon=steps)

@@ -11,6 +11,7 @@ from flint import fmpq, fmpz, fmpz_mat
 
 from exactrl.linear.rational.fractions import Fractions, over_least_denominator
 from exactrl.linear.rational.integer_rows import IntegerRows, Integers, Rows
+from exactrl.linear.refusals import require_room
 from exactrl.numbers.deferred import Deferred, in_lowest_terms, reduced
 
 # Squaring multiplies long integers by long ones, which costs about this many short products.
@@ -47,6 +48,7 @@ def iterate_rational(
     size, form = len(rows), IntegerRows(rows, scale, constants)
     multiple, (numerators, denominator, base) = form.share_multiple(times), x
     if _COST_OF_SQUARING * size**3 < times * (len(form.entries) + size):
+        require_room(size**2, (multiple - 1).bit_length() * times, "this horizon")
         start = fmpz_mat(size + 1, 1, [*numerators, denominator])
         *found, denominator = (_affine(form, multiple) ** times * start).entries()
         numerators = np.array(found, object)

@@ -8,6 +8,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactrl.linear.rational.fractions import common_multiple
+from exactrl.linear.refusals import require_room
 from exactrl.numbers import NOUGHT, ONE
 from exactrl.size_limits import require_within
 
@@ -50,7 +51,9 @@ class IntegerRows:
     def share_multiple(self, steps: int) -> fmpz:
         """Give all rows one multiple, by which a denominator grows in each of so many steps."""
         common = np.lcm.reduce(self.multiples)
-        require_within("digits", (common - 1).bit_length() * steps * 3 // 10, "this horizon")
+        bits = (common - 1).bit_length() * steps
+        require_within("digits", bits * 3 // 10, "this horizon")
+        require_room(len(self.lengths), bits, "this horizon")
         factors = common // self.multiples
         self.multiples = self.multiples * factors
         self.entries = self.entries * factors.repeat(self.lengths)

@@ -69,7 +69,7 @@ class Peeling:
         Each unknown is an affine form in the seeds, held as a polynomial whose constant term is
         the form's. The unused equations then make a small dense system.
         """
-        require_room(len(right), self.matrix.most_determinant_bits())
+        require_room(len(right), self.matrix.most_determinant_bits(), "this solve")
         forms: list[Any] = [fmpq_poly()] * len(right)
         for power, j in enumerate(self.seeds, 1):
             forms[j] = fmpq_poly(1).left_shift(power)

@@ -96,7 +96,7 @@ def _candidates(peeling: Peeling, factors: Factors, right: Expansions) -> Iterat
                 yield guess
         goals.pop()
         if precision > _MOST_BITS_TRIED:
-            require_room(matrix.size, longest)
+            require_room(matrix.size, longest, "this solve")
         if not goals:
             return
 
