@@ -1,4 +1,4 @@
-"""Projections and projected backups, beside the loops over fractions that one would write."""
+"""Projections and repeated backups, beside the loops over fractions that one would write."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -71,12 +71,32 @@ def backups(project, by_hand, table, times):
     }
 
 
+def value_backups(table, times):
+    def loop():
+        values = dict.fromkeys(table, Fraction(0))
+        for _ in range(times):
+            values = {
+                x: sum(p * (r + GAMMA * values[y]) for p, y, r in rows) for x, rows in table.items()
+            }
+        return values
+
+    def run():
+        return dict(rl.bellman.apply(mdp, 0, times=times))
+
+    mdp = rl.MDP(table, GAMMA)
+    return {
+        "exactrl": lambda: (run, lambda values: {x: fraction(v) for x, v in values.items()}),
+        "dict of Fraction": lambda: (loop, dict),
+    }
+
+
 _CATEGORICAL = rl.categorical(SUPPORT), on_support
 _QUANTILE = rl.quantile(QUANTILES), on_quantiles
 
 WORKLOADS = {
     "Categorical projection, 10⁵ atoms": lambda: projection(*_CATEGORICAL, 10**5),
     "Quantile projection, 10⁵ atoms": lambda: projection(*_QUANTILE, 10**5),
+    "300 value backups, grid of 100": lambda: value_backups(models.grid(10), 300),
     "50 categorical backups, grid of 25": lambda: backups(*_CATEGORICAL, models.grid(5), 50),
     "50 quantile backups, grid of 25": lambda: backups(*_QUANTILE, models.grid(5), 50),
 }

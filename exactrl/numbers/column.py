@@ -1,15 +1,15 @@
 """A sequence of numbers as numerators over one denominator.
 
-This is the only module that knows how numerators are stored: as int64 where a bound shows that
-nothing can overflow, as Python integers where it does not, and as any ordered numbers otherwise.
+The numerators are int64 where a bound shows that nothing can overflow, Python integers where it
+does not, and any ordered numbers otherwise. Algorithms written on columns serve all three.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Hashable, Sequence
-from functools import cached_property, cmp_to_key
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,24 +17,20 @@ import sympy
 from flint import fmpq, fmpz
 from numpy.typing import NDArray
 
-from exactrl.numbers.algebra.extrema import largest, precedes
-from exactrl.numbers.algebra.forms import form, tree_of
-from exactrl.numbers.algebra.formula import NOUGHT, Formula, Scalar, total
+from exactrl.numbers.algebra.extrema import largest
+from exactrl.numbers.algebra.formula import Formula, Scalar, total
 from exactrl.numbers.algebra.powers import power
-from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.algebra.whole_parts import whole_number
 from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, in_lowest_terms
 from exactrl.numbers.numerators import INT64, gcd, long_dot, packed, shared_denominator
-from exactrl.numbers.signs.balls import ball
 from exactrl.numbers.signs.deciding import is_constant, vanishes
-from exactrl.numbers.signs.observers import current_observer
+from exactrl.numbers.sorting import increasing_order, labels_by_form, starts_of_runs
 from exactrl.size_limits import require_within
 
 Array = NDArray[Any]
 
 # Up to this many entries, a loop over Python's integers is faster than a few calls to NumPy.
 FEW = 100
-_FEWEST_GUESSED = 8
 
 
 class Column:
@@ -234,18 +230,7 @@ class Column:
         """Return the places in increasing order of entry. Ties fall either way."""
         if self.bound is not None or Formula not in map(type, self.numerators):
             return self.numerators.argsort(kind="stable")
-        values = self.values()
-
-        def compare(i: int, j: int) -> int:
-            return -1 if precedes(values[i], values[j]) else 1
-
-        places = list(range(len(values)))
-        # From a good guess, the sort only has to compare neighbours.
-        if (observer := current_observer()) and len(values) > 2:
-            places.sort(key=lambda i: observer.likely(values[i]) or NOUGHT)
-        elif len(values) > _FEWEST_GUESSED and self.is_constant:
-            places.sort(key=lambda i: ball(tree_of(values[i]), 64).mid())
-        return np.array(sorted(places, key=cmp_to_key(compare)), dtype=np.intp)
+        return np.array(increasing_order(self.values()), np.intp)
 
     def runs(self) -> tuple[Array, Array]:
         """Return an order that brings equal entries together, and where each run starts.
@@ -256,10 +241,7 @@ class Column:
             order = self.order()
             keys = self.numerators[order]
         else:
-            rings = {x.ring for x in self.numerators if isinstance(x, Formula)}
-            require_distinct_names(symbol for ring in rings for symbol in ring.symbols)
-            forms: dict[Hashable, int] = {}
-            keys = np.array([forms.setdefault(form(x), len(forms)) for x in self.numerators])
+            keys = np.array(labels_by_form(self.values()))
             order = keys.argsort(kind="stable")
             keys = keys[order]
         return order, starts_of_runs(keys)
@@ -313,14 +295,6 @@ class _Short(Column):
 
     def listed(self) -> list[Any]:
         return self._listed
-
-
-def starts_of_runs(keys: Array) -> Array:
-    """Return the first place of each run of equal keys."""
-    is_first = np.empty(len(keys), bool)
-    is_first[:1] = True
-    is_first[1:] = keys[1:] != keys[:-1]
-    return is_first.nonzero()[0]
 
 
 def _objects(values: Sequence[Scalar]) -> Array:

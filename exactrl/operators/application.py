@@ -13,7 +13,6 @@ from exactrl.numbers import Reader, Table, by_cases, quoted
 from exactrl.operators.long_runs import fast_forwarded
 from exactrl.operators.readings.dynamics import Dynamics
 from exactrl.operators.readings.on_laws import LawReading, held, released
-from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.extensions import needs_actions
@@ -30,18 +29,19 @@ def apply(
         given, keyed_by_action = {pair: given[pair[0]] for pair in mdp.pairs}, True
     dynamics = Dynamics(mdp, policy, keyed_by_action)
     are_laws = any(isinstance(entry, Law) for entry in given.values())
-    reading: ModelReading[Any] = LawReading(dynamics) if are_laws else ValueReading(dynamics)
     read = Reader(mdp, estimate, policy, operator)
-    entries = []
+    entries: list[Any] = []
     for key, entry in given.items():
         try:
             entries.append(held(explicit(entry, read)) if are_laws else read(entry))
         except ExactRLError as error:
             raise error.at(f"the estimate at {quoted(key)}") from None
     by_action = by_action or keyed_by_action
-    if not are_laws:
-        repeated, entries[:] = fast_forwarded(repeated, dynamics, entries)
-    results = reading.applied(repeated, entries, dynamics.pairs if by_action else None)
+    places = dynamics.pairs if by_action else dynamics.places
     if are_laws:
-        results = list(map(released, results))
+        laws = LawReading(dynamics).applied(repeated, entries, places)
+        results: list[Any] = list(map(released, laws))
+    else:
+        last, values = fast_forwarded(repeated, dynamics, entries)
+        results = ValueReading(dynamics).applied(last, values, places)
     return mdp.by_action(results) if by_action else mdp.by_state(results)

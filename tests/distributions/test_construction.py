@@ -122,3 +122,10 @@ def test_a_hundred_coins_are_binomial():
     heads = sum([rl.empirical([0, 1])] * 100)
 
     assert heads.items() == [(k, sympy.binomial(100, k) / 2**100) for k in range(101)]
+
+
+def test_irrational_atoms_that_no_estimate_tells_apart_are_still_in_order():
+    steps = [5, 0, 9, 2, 7, 11, 3, 8, 1, 10, 4, 6]
+    law = rl.empirical([f"sqrt(2) + {k}e-40" for k in [*steps, 5]])
+
+    assert [x for x, _ in law.items()] == [rl.number(f"sqrt(2) + {k}e-40") for k in range(12)]

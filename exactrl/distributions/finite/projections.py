@@ -17,7 +17,8 @@ import numpy as np
 
 from exactrl.distributions.finite.masses import Masses, merged, ordered, point
 from exactrl.numbers import NOUGHT, Column, Scalar, listed, precedes, reciprocal, show
-from exactrl.numbers.column import Array, starts_of_runs
+from exactrl.numbers.column import Array
+from exactrl.numbers.sorting import starts_of_runs
 
 # The ends of an interval, with None for one that is infinite.
 Ends = tuple[Scalar | None, Scalar | None]
