@@ -26,8 +26,8 @@ from proofs.catalog.literature import FALSE_CLAIMS, TRUE_CLAIMS
 from proofs.claims import relations
 from proofs.claims.domains import decode
 from proofs.claims.runs import Ending, run
+from proofs.search.edits import replaying
 from proofs.search.probes import MEASURED, Probe, closeness
-from proofs.search.shrinking import replaying
 
 _EXAMPLES, _TRUE_TRIALS = 1000, 1000
 

@@ -31,6 +31,8 @@ _TESTS: dict[str, Callable[[Any, Any], bool]] = {
 Compareds = list[tuple[Any, str, Any]]
 # Takes the side that should be the smaller, then the other. It grows towards a violation.
 Measure = Callable[[Scalar, Scalar], fmpq | None]
+# Takes the margins of one or more alternatives, all of which must fail.
+Join = Callable[[list[fmpq]], fmpq | None]
 
 
 class Relation(ABC):
@@ -43,7 +45,7 @@ class Relation(ABC):
         The text is put off, as it is costly and a symbolic run may not print its numbers.
         """
 
-    def margin(self, measure: Measure) -> fmpq | None:
+    def margin(self, measure: Measure, join: Join = min) -> fmpq | None:
         """Return the measure of the comparison on which the statement hangs, if it has one."""
         return None
 
@@ -75,7 +77,7 @@ class Compared(Relation):
                 return lambda: f"{text_of(a)} {self.symbol} {text_of(b)} is false{place}"
         return None
 
-    def margin(self, measure: Measure) -> fmpq | None:
+    def margin(self, measure: Measure, join: Join = min) -> fmpq | None:
         return max(_known(measure(*pair) for pair in self._ordered_sides), default=None)
 
     @cached_property
@@ -136,8 +138,8 @@ class AllOf(Relation):
     def failure(self, made: Compareds) -> Callable[[], str] | None:
         return next(filter(None, (part.failure(made) for part in self.parts)), None)
 
-    def margin(self, measure: Measure) -> fmpq | None:
-        return max(_known(part.margin(measure) for part in self.parts), default=None)
+    def margin(self, measure: Measure, join: Join = min) -> fmpq | None:
+        return max(_known(part.margin(measure, join) for part in self.parts), default=None)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,12 +154,13 @@ class AnyOf(Relation):
             found.append(describe)
         return lambda: ", and ".join(describe() for describe in found) or "there is no alternative"
 
-    def margin(self, measure: Measure) -> fmpq | None:
-        margins = [part.margin(measure) for part in self.parts]
+    def margin(self, measure: Measure, join: Join = min) -> fmpq | None:
+        margins = [part.margin(measure, join) for part in self.parts]
         # The others' margins would promise a violation that a true part rules out.
         if any(part for part, x in zip(self.parts, margins, strict=True) if x is None):
             return None
-        return min(_known(margins), default=None)
+        known = list(_known(margins))
+        return join(known) if known else None
 
 
 def as_relation(value: object) -> Relation:

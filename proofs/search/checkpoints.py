@@ -17,8 +17,8 @@ from proofs.claims.checksums import sealed
 from proofs.claims.choices import Choices
 from proofs.claims.domains import decode
 from proofs.claims.runs import Ending, run
+from proofs.search.methods.sampling import Sampler
 from proofs.search.refuter import Search
-from proofs.search.sampling import Sampler
 from proofs.search.scripts import definition_of
 
 # The version changes with the format, and whenever a round would try other points.
@@ -125,6 +125,6 @@ def _fingerprint(search: Search) -> str:
     function, random = search.trials.function, Random(0)
     marks: list[object] = [definition_of(function), [*search.domains.items()]]
     for _ in range(_MARKS):
-        ended = run(function, decode(search.domains, Choices(Sampler(random, 0))), Observer())
+        ended = run(function, decode(search.domains, Choices(Sampler(random))), Observer())
         marks.append((ended.ending.name, ended.compared))
     return hashlib.sha256(repr(marks).encode()).hexdigest()

@@ -10,8 +10,8 @@ from flint import fmpq
 from exactrl.numbers import ONE, Scalar, brief, expression_of, read_number
 from proofs.claims.choices import Choices
 from proofs.claims.verdicts import ClaimError, assignments
+from proofs.search.methods.recognition import recognised
 from proofs.search.probes import MEASURED, Probe, ratio, rounded
-from proofs.search.recognition import recognised
 from proofs.search.refuter import Search
 from proofs.search.trials import plain
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Generator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, TypeVar
 
 from flint import fmpq
@@ -11,7 +12,7 @@ from flint import fmpq
 from exactrl import ExactRLError
 from exactrl.numbers import NOUGHT, Scalar, ball
 from proofs.claims.choices import Choices, Key, Role, Slot
-from proofs.claims.relations import Relation
+from proofs.claims.relations import AnyOf, Relation
 from proofs.claims.runs import Ending
 
 # Most values are rational. A real one may be algebraic.
@@ -52,6 +53,22 @@ def closeness(small: fmpq, large: fmpq) -> fmpq | None:
     return (small - large) / abs(small + large) if small * large > 0 else -1 - abs(small - large)
 
 
+def balanced(small: fmpq, large: fmpq) -> fmpq:
+    """As `absolute`, but only for a claim of alternatives, which `_balance` joins."""
+    return small - large
+
+
+def _balance(margins: list[fmpq]) -> fmpq | None:
+    """Weigh the alternatives that hold against the one that only just fails.
+
+    Their least margin would lead to a point where all of them tie.
+    """
+    failing = [margin for margin in margins if margin > 0]
+    if len(failing) == len(margins):
+        return min(failing)
+    return sum(m for m in margins if m < 0) / min(failing) or None if failing else None
+
+
 def untied(gauge: Gauge) -> Gauge:
     """A comparison that is tight on a wide plateau would hide all others."""
     return lambda small, large: None if small == large else gauge(small, large)
@@ -70,7 +87,7 @@ def rounded(x: Scalar, bits: int) -> fmpq | None:
     return NOUGHT if interval.is_finite() and interval.contains(0) else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Probe:
     """One trial. Its rank only guides the search, and decides nothing."""
 
@@ -79,26 +96,50 @@ class Probe:
     ending: Ending
     relation: Relation | None
     _rounded: dict[int, fmpq | None] = field(default_factory=dict)
+    _ranks: dict[Gauge, Rank] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def is_rational(self) -> bool:
         return are_rational(self.values)
 
-    @property
+    @cached_property
+    def movable(self) -> list[Key]:
+        """The keys of the numbers that have more than one possible value."""
+        return [key for key, (_, span, _) in self.slots.items() if span.inside not in span.ends]
+
+    @cached_property
     def reals(self) -> list[Key]:
-        """The keys of the real numbers that are free to move."""
-        return [
-            key
-            for key, (role, span, _) in self.slots.items()
-            if role is Role.REAL and (span.low is None or span.low != span.high)
-        ]
+        return [key for key in self.movable if self.slots[key].role is Role.REAL]
+
+    @property
+    def has_lists(self) -> bool:
+        return any(slot.role is Role.LENGTH for slot in self.slots.values())
+
+    @cached_property
+    def bits(self) -> int:
+        """The length of the longest fraction."""
+        return max((x.height_bits() for x in self.values.values() if type(x) is fmpq), default=0)
+
+    @property
+    def cost(self) -> float:
+        """A guess at the time that the trial took. A clock would not give the same twice."""
+        size = len(self.values)
+        work = 12 + size + size**2 / (24 if self._rounded else 96)
+        return work * (1 + self.bits / 1000) * (1 if self.is_rational else 4)
 
     def rank(self, gauge: Gauge) -> Rank:
+        if gauge not in self._ranks:
+            self._ranks[gauge] = self._rank(gauge)
+        return self._ranks[gauge]
+
+    def _rank(self, gauge: Gauge) -> Rank:
         if self.relation is None:
             return USELESS, NOUGHT
         if self.ending is Ending.EXCLUDED:
             miss = self._margin(absolute)
             return (USELESS, NOUGHT) if miss is None else (OUTSIDE, -miss)
+        if gauge is balanced and not isinstance(self.relation, AnyOf):
+            return UNMEASURED, NOUGHT
         margin = self._margin(gauge)
         return (UNMEASURED, NOUGHT) if margin is None else (MEASURED, margin)
 
@@ -118,8 +159,7 @@ class Probe:
             if isinstance(small, fmpq) and isinstance(large, fmpq):
                 return gauge(small, large)
             # Second differences need thrice the precision of the point.
-            heights = (x.height_bits() for x in self.values.values() if type(x) is fmpq)
-            bits = _LEAST_BITS + 3 * max(heights, default=0)
+            bits = _LEAST_BITS + 3 * self.bits
             for x in (small, large):  # The relation keeps its sides, so their ids last.
                 if id(x) not in self._rounded:
                     self._rounded[id(x)] = rounded(x, bits)
@@ -130,7 +170,7 @@ class Probe:
 
         assert self.relation is not None
         try:
-            return self.relation.margin(noting)
+            return self.relation.margin(noting, _balance if gauge is balanced else min)
         except ExactRLError:  # Deciding the relation may not have needed to read every side.
             return None
 

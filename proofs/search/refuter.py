@@ -13,6 +13,7 @@ from proofs.claims.deadlines import finishes
 from proofs.claims.domains import Domain, decode
 from proofs.claims.runs import Ending
 from proofs.claims.verdicts import assignments
+from proofs.search.edits import replaying
 from proofs.search.probes import (
     MEASURED,
     Gauge,
@@ -21,17 +22,21 @@ from proofs.search.probes import (
     Walk,
     absolute,
     are_rational,
+    balanced,
     closeness,
     relative,
     untied,
 )
-from proofs.search.rounds import start_of, walk
-from proofs.search.shrinking import Shrinker, replaying
+from proofs.search.rounds import Round, start_of
+from proofs.search.shrinking import Shrinker
 from proofs.search.trials import Trials, plain
 
 _FAULTS_BEFORE_GIVING_UP = 200
 _MOST_SHRINKING_TRIALS = 5000
 _LEAST_SHRINKING_SECONDS = 2
+# An absolute margin mostly sinks to small inputs, so it has fewer turns.
+_USUAL = (balanced, untied(relative), balanced)
+_GAUGES = (*_USUAL, *_USUAL, untied(absolute), *_USUAL, relative, *_USUAL, *_USUAL, absolute)
 
 
 class Search:
@@ -44,13 +49,7 @@ class Search:
         nearest: The trial that ranks highest by `yardstick`.
     """
 
-    gauges: Sequence[Gauge] = (
-        untied(relative),
-        untied(absolute),
-        relative,
-        untied(relative),
-        absolute,
-    )
+    gauges: Sequence[Gauge] = _GAUGES
     yardstick = staticmethod(closeness)
 
     def __init__(
@@ -119,7 +118,9 @@ class Search:
             if self.drawn and monotonic() >= deadline:
                 return
             if self._walk is None or self._last is None:
-                self._walk = walk(trials.function, self.domains, self.seed, self.round, self.gauges)
+                self._walk = Round(
+                    trials.function, self.domains, self.seed, self.round, self.gauges
+                ).walk()
                 choices = next(self._walk)
             else:
                 choices = self._walk.send(self._last)

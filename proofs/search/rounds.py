@@ -1,83 +1,134 @@
 """The order of the trials. They come in rounds, each fixed by the seed and its number alone."""
 
-from collections import deque
 from collections.abc import Callable, Mapping, Sequence
-from itertools import cycle
+from itertools import count, cycle
 from random import Random
 from typing import Any, NoReturn
 
-from proofs.claims.choices import Choices, Key
+from proofs.claims.choices import Choices
 from proofs.claims.domains import Domain
 from proofs.claims.runs import Ending
-from proofs.search.ascent import Ascent
-from proofs.search.lines import along_lines
-from proofs.search.probes import MEASURED, OUTSIDE, Gauge, Probe, Walk, ratio
-from proofs.search.repairs import repaired
-from proofs.search.sampling import Sampler, kind_of, mirrored, pairs_in
-from proofs.search.shrinking import replaying
+from proofs.search.edits import replaying
+from proofs.search.methods.ascent import Ascent
+from proofs.search.methods.halving import halved
+from proofs.search.methods.lines import Lines
+from proofs.search.methods.repairs import repaired
+from proofs.search.methods.sampling import Sampler, pairs_in
+from proofs.search.probes import Gauge, Probe, Walk, relative
+from proofs.search.starts import Starts
 
-_FIRST_ROUND, _DOUBLINGS = 500, 2
-_FEWEST_SAMPLES, _MOST_SAMPLES, _RIVALS = 32, 400, 16
-_FIRST_SAMPLES, _DEPTH_THAT_DOUBLES_COST = 48, 100
+_ROUND = 4000
+_FIRST_SAMPLES, _SAMPLES_PER_LENGTH = 32, 10
+_LINES_FOR_AN_ASCENT = 4
+# An ascent that ends where another did is charged this much again, so other methods get more.
+_PENALTY = 1.5
+
+_Climb = Callable[[Ascent], Walk[None]]
 
 
 def start_of(round: int) -> int:
-    """Return the number of trials before a round."""
-    doubled = min(round, _DOUBLINGS)
-    return _FIRST_ROUND * ((1 << doubled) * (1 + round - doubled) - 1)
+    """Return the number of trials before a round. The first is half as long as the others."""
+    return max(round * _ROUND - _ROUND // 2, 0)
 
 
-def _to_hold(start: Probe, pairs: Mapping[str, str], random: Random) -> set[Key]:
-    """Choose kinds of number to keep still. With all free, many claims only lead to a plain tie."""
-    kinds = {kind_of(key): mirrored(kind_of(key), pairs) for key in start.reals}
-    groups = list(dict.fromkeys(kinds.values()))
-    if len(groups) < 3 or random.random() < 0.4:
-        return set()
-    chosen = random.sample(groups, random.randint(1, len(groups) - 1))
-    return {kind for kind, group in kinds.items() if group in chosen}
+class Round:
+    """Runs all the methods side by side, each with a fixed share of the work.
 
+    So a method that is lured to a tie, or to costly points, holds up none of the others.
+    """
 
-def walk(
-    function: Callable[..., Any],
-    domains: Mapping[str, Domain],
-    seed: int,
-    round: int,
-    gauges: Sequence[Gauge],
-) -> Walk[NoReturn]:
-    """Sample, follow lines through a sample, climb from a good one, and so on for ever."""
-    random, pairs = Random(f"{seed}/{round}"), pairs_in(domains)
-    drawn, samples = start_of(round), _FIRST_SAMPLES
-    recent: deque[Probe] = deque(maxlen=_RIVALS)
-    summits: list[Probe] = []
-    if not round:
-        yield replaying({})
-    first = round % len(gauges)
-    for gauge in cycle([*gauges[first:], *gauges[:first]]):
-        for _ in range(samples):
-            probe = yield Choices(Sampler(random, drawn, pairs))
-            drawn += 1
-            if probe.ending is Ending.EXCLUDED and random.random() < 0.3:
-                probe = yield from repaired(probe, random)
-            if probe.relation is not None:
-                recent.append(probe)
-        samples = _FEWEST_SAMPLES
-        if not recent:
-            continue
-        reached = yield from along_lines(function, domains, random.choice(recent), random)
-        # The best of a few, as the best of many is always the same tight case.
-        rivals = random.sample(recent, min(len(recent), random.choice((2, 6, _RIVALS))))
-        start = max(
-            [*rivals, reached, *(x for x in summits if random.random() < 0.3)],
-            key=lambda probe: probe.rank(gauge),
-        )
-        if start.slots and start.rank(gauge)[0] in (OUTSIDE, MEASURED):
-            ascent = Ascent(start, gauge, random, _to_hold(start, pairs, random))
-            yield from ascent.climb()
-            if gauge is ratio:  # A supremum is not reached, so its ascent is taken up again.
-                summits = [max([*summits, ascent.climber.best], key=lambda x: x.rank(ratio))]
-            if ascent.climber.best.ending is Ending.HELD and random.random() < 0.2:
-                yield from along_lines(function, domains, ascent.climber.best, random)
-            # Sampling gets about as much time as the ascent took.
-            cost = ascent.climber.count * (1 + ascent.climber.depth // _DEPTH_THAT_DOUBLES_COST)
-            samples = min(samples + cost, _MOST_SAMPLES)
-    raise AssertionError("there is no gauge")
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        domains: Mapping[str, Domain],
+        seed: int,
+        number: int,
+        gauges: Sequence[Gauge],
+    ) -> None:
+        self._number, self._random = number, Random(f"{seed}/{number}")
+        self._pairs = pairs_in(domains)
+        self._lines = Lines(function, domains, self._random, self._charge)
+        first = number % len(gauges)
+        self._gauges = [*gauges[first:], *gauges[:first]]
+        self._drawn = count(start_of(number))
+        self._starts = Starts(self._random)
+        self._owed = 0.0
+
+    def walk(self) -> Walk[NoReturn]:
+        if not self._number:
+            yield replaying({})
+        for _ in range(_FIRST_SAMPLES):
+            yield from self._sample()
+        has_shapes = any(probe.has_lists for probe in self._starts.samples)
+        shares = {
+            self._sampling(2, states=1): 1.5 * has_shapes,
+            self._seizing(): 3 if has_shapes else 0.5,
+            self._sampling(): 1.5,
+            self._halving(): 1.5 * bool(self._pairs),
+            self._following_lines(): 1.5,
+            self._climbing(Ascent.wander): 3 if has_shapes else 2.5,
+            self._climbing(Ascent.climb): 3 if has_shapes else 5,
+        }
+        spent = {method: 0.0 for method, share in shares.items() if share}
+        last: dict[Walk[None], Any] = dict.fromkeys(shares)
+        while True:
+            method = min(spent, key=spent.__getitem__)
+            last[method] = probe = yield method.send(last[method])
+            spent[method] += (probe.cost + self._owed) / shares[method]
+            self._owed = 0
+
+    def _charge(self, cost: float) -> None:
+        """Add to the account of the method that is running."""
+        self._owed += cost
+
+    def _sample(self, longest: int | None = None, states: int | None = None) -> Walk[None]:
+        """Draw a point, with so many states if it has an MDP. Later ones may have longer lists."""
+        random = self._random
+        reach = 2 + next(self._drawn) // _SAMPLES_PER_LENGTH
+        longest = longest or min(reach, random.choice((3, 3, 4, random.randint(2, reach))))
+        probe = yield Choices(Sampler(random, longest, self._pairs, states))
+        if probe.ending is Ending.EXCLUDED and random.random() < 0.3:
+            probe = yield from repaired(probe, random)
+        self._starts.add(probe)
+
+    def _sampling(self, longest: int | None = None, states: int | None = None) -> Walk[None]:
+        while True:
+            yield from self._sample(longest, states)
+
+    def _seizing(self) -> Walk[None]:
+        """Sample, but drop that as soon as some sample is higher than most ascents have got."""
+        while True:
+            yield from self._sample(2)
+            if self._starts.promising:
+                start, gauge = self._starts.promising.pop()
+                yield from self._ascend(Ascent.wander, start, gauge)
+
+    def _halving(self) -> Walk[None]:
+        while True:
+            yield from self._sample(2, states=self._random.randint(1, 2))
+            if (start := self._starts.latest()) is not None:
+                self._starts.add((yield from halved(start, self._pairs, relative)))
+
+    def _following_lines(self) -> Walk[None]:
+        while True:
+            yield from self._follow_lines()
+
+    def _follow_lines(self) -> Walk[None]:
+        yield from self._sample()
+        if (start := self._starts.latest()) is not None:
+            self._starts.add((yield from self._lines.follow(start)))
+
+    def _ascend(self, method: _Climb, start: Probe, gauge: Gauge) -> Walk[None]:
+        ascent = Ascent(start, gauge, self._random, self._pairs)
+        yield from method(ascent)
+        if not self._starts.add_summit(ascent.climber.best, gauge):
+            self._charge(_PENALTY * ascent.climber.count * start.cost)
+
+    def _climbing(self, method: _Climb) -> Walk[None]:
+        for gauge in cycle(self._gauges):
+            yield from self._sample()
+            if (start := self._starts.take(gauge)) is not None:
+                yield from self._ascend(method, start, gauge)
+            if self._starts.are_flat:  # Lines need no margin.
+                for _ in range(_LINES_FOR_AN_ASCENT):
+                    yield from self._follow_lines()

@@ -5,42 +5,17 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
 
 from flint import fmpq, fmpz
 
-from exactrl.numbers import ONE, Range, simplest_between
-from proofs.claims.choices import Choices, Key, Role, Slot
+from exactrl.numbers import ONE, simplest_between
+from proofs.claims.choices import Choices, Key, Role
+from proofs.search.edits import SIMPLE, complexity, replaying, simplest, without
 from proofs.search.probes import Values
 
-_SIMPLE = tuple(fmpq(*ratio) for ratio in [(0,), (1,), (-1,), (2,), (1, 2), (-2,), (1, 3), (2, 3)])
 _LONG_BITS, _LONGEST_RUN, _FAR = 24, 10**12, 16
 # Two numbers that must stay close could otherwise take turns at small steps for ever.
 _MOST_PASSES = 5
-
-Cost = tuple[float, int, bool]
-
-
-def simplest(span: Range) -> fmpq:
-    for x in _SIMPLE:
-        if x in span:
-            return x
-    ends = span.ends
-    halfway = [(end + span.inside) / 2 for end in ends] + [span.inside]
-    candidates = [*ends, *(fmpq(end.floor() + step) for end in ends for step in (-1, 0, 1))]
-    candidates.append(simplest_between(min(halfway), max(halfway)))
-    return min((x for x in candidates if x in span), key=_cost)
-
-
-def replaying(values: Values, otherwise: Callable[[Key, Slot], fmpq] | None = None) -> Choices:
-    """Return choices that repeat the values, and by default are simplest where those do not fit."""
-
-    def pick(key: Key, slot: Slot) -> Any:
-        if key in values and values[key] in slot.span:
-            return values[key]
-        return otherwise(key, slot) if otherwise else simplest(slot.span)
-
-    return Choices(pick)
 
 
 class Shrinker:
@@ -84,7 +59,7 @@ class Shrinker:
     def _moves(self, keys: Sequence[Key], y: fmpq) -> bool:
         values, slots = self._found.values, self._found.slots
         keys = [key for key in keys if key in slots and y in slots[key].span]
-        is_simpler = bool(keys) and all(_cost(y) < _cost(values[key]) for key in keys)
+        is_simpler = bool(keys) and all(complexity(y) < complexity(values[key]) for key in keys)
         return is_simpler and self._takes({**values, **dict.fromkeys(keys, y)})
 
     def _shorter(self, key: Key) -> Iterator[Values]:
@@ -93,13 +68,13 @@ class Shrinker:
         if length > 2:
             yield {**found.values, key: ONE}
         for item in reversed(range(length if length > 1 else 0)):
-            yield _without(found, key, item)
+            yield without(found.values, found.slots, key, item)
 
     def _flatten(self, keys: list[Key]) -> None:
         """Most numbers do not matter, so whole runs of them are tried at their simplest."""
         values, slots = self._found.values, self._found.slots
         plain = {key: simplest(slots[key].span) for key in keys}
-        keys = [key for key in keys if _cost(plain[key]) < _cost(values[key])]
+        keys = [key for key in keys if complexity(plain[key]) < complexity(values[key])]
         if len(keys) > 2 and not self._takes({**values, **{key: plain[key] for key in keys}}):
             self._flatten(keys[: len(keys) // 2])
             self._flatten(keys[len(keys) // 2 :])
@@ -130,34 +105,17 @@ class Shrinker:
     def _simplify(self, key: Key) -> None:
         values, slots = self._found.values, self._found.slots
         x, slot = values[key], slots[key]
-        if _cost(x) <= _cost(simplest(slot.span)):
+        if complexity(x) <= complexity(simplest(slot.span)):
             return
         # A tie may be what makes the claim fail, so equal numbers also move together.
         twins = [k for k, y in values.items() if slots[k].role is slot.role and y == x]
         groups = [[key], twins][: len(twins)]
-        options = [y for y in (*_SIMPLE, simplest(slot.span)) if slot.role is Role.REAL or y.q == 1]
-        if any(self._moves(keys, y) for y in sorted(options, key=_cost) for keys in groups):
+        options = [y for y in (*SIMPLE, simplest(slot.span)) if slot.role is Role.REAL or y.q == 1]
+        if any(self._moves(keys, y) for y in sorted(options, key=complexity) for keys in groups):
             return
         for keys in groups if type(x) is fmpq else ():
             if self._moves(keys, -x) or _approach(x, partial(self._moves, keys)):
                 return
-
-
-def _without(found: Choices, listing: Key, item: int) -> Values:
-    """Drop one item of a list, by moving the last item into its place."""
-    last, depth = int(found.values[listing].p) - 1, len(listing)
-    values = {}
-    for key, x in found.values.items():
-        index = key[depth] if key[:depth] == listing and len(key) > depth else None
-        if index != item:
-            moved = (*listing, item, *key[depth + 1 :]) if index == last else key
-            points_at_last = found.slots[key].points_into == listing and x == last
-            values[moved] = fmpq(item) if points_at_last else x
-    return {**values, listing: fmpq(last)}
-
-
-def _cost(x: Any) -> Cost:
-    return (int(x.q), abs(int(x.p)), x < 0) if type(x) is fmpq else (float("inf"), 0, False)
 
 
 def _digits(n: int) -> int:

@@ -34,7 +34,19 @@ from exactrl.numbers import (
     vanishes,
 )
 from proofs.claims.domains import Domain, distributions, reals, vectors
-from proofs.claims.relations import Compareds, Measure, Relation, all_of, any_of, eq, ge, gt, le, lt
+from proofs.claims.relations import (
+    Compareds,
+    Join,
+    Measure,
+    Relation,
+    all_of,
+    any_of,
+    eq,
+    ge,
+    gt,
+    le,
+    lt,
+)
 from proofs.claims.verdicts import ClaimError, Status, Step, Verdict
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.metrics import properties
@@ -57,8 +69,8 @@ class _Named(Relation):
         why = self.relation.failure(made)
         return None if why is None else lambda: f"{self.name} fails: {why()}"
 
-    def margin(self, measure: Measure) -> fmpq | None:
-        return self.relation.margin(measure)
+    def margin(self, measure: Measure, join: Join = min) -> fmpq | None:
+        return self.relation.margin(measure, join)
 
 
 class _OfAMetric(Check):

@@ -39,7 +39,7 @@ def hump(height):
 
 def test_workers_give_the_result_of_one_process():
     with ThreadPoolExecutor(3) as pool:
-        for stated, evaluations in ((RARE, 50_000), (hump(1), 1700)):
+        for stated, evaluations in ((RARE, 50_000), (hump(1), 2200)):
             alone = stated.search(math.inf, 1, evaluations)
 
             assert stated.search(math.inf, 1, evaluations, executor=pool, workers=3) == alone
@@ -49,10 +49,10 @@ def test_workers_give_the_result_of_one_process():
 def test_rounds_that_an_executor_refuses_are_played_here():
     with ThreadPoolExecutor(1) as pool:
         pass
-    reason = hump(1).search(math.inf, 0, 600, executor=pool).reason
+    reason = hump(1).search(math.inf, 0, 2050, executor=pool).reason
 
     assert reason.startswith("the executor failed")
-    assert reason.endswith("600 held")
+    assert reason.endswith("2,050 held")
 
 
 def test_a_dask_cluster_gives_that_result_though_a_worker_is_killed(tmp_path):
@@ -90,12 +90,12 @@ def test_a_dask_cluster_gives_that_result_though_a_worker_is_killed(tmp_path):
 def test_a_resumed_search_gives_the_same_result_and_repeats_no_full_round(tmp_path):
     calls, path = [], tmp_path / "search.json"
     stated = claim(x=reals("[0, 1]"))(lambda x: calls.append(0) or le(x, 2))
-    whole = stated.search(600, 0, 1600)
+    whole = stated.search(600, 0, 2100)
     calls.clear()
-    stated.search(600, 0, 1550, checkpoint=path)
+    stated.search(600, 0, 2050, checkpoint=path)
     calls.clear()
 
-    assert stated.search(600, 0, 1600, checkpoint=path) == whole
+    assert stated.search(600, 0, 2100, checkpoint=path) == whole
     assert len(calls) < 200
 
 
@@ -167,7 +167,7 @@ def test_the_command_resumes_after_it_is_killed_and_answers_ctrl_c(tmp_path):
             return process.communicate()[0], process.returncode
 
     ended_by(signal.SIGKILL, 1, "1")
-    output, code = ended_by(signal.SIGINT, rounds() + 4, "2")
+    output, code = ended_by(signal.SIGINT, rounds() + 2, "2")
 
     assert code == 3
     assert "it was interrupted\n  the nearest miss was" in output

@@ -16,9 +16,7 @@ from proofs import claim, le, reals
 from proofs.catalog.literature import FALSE_CLAIMS
 
 
-@pytest.mark.parametrize(
-    "name", [x for x in NEEDLES if "1e-30" not in x and x != "second_crossing"]
-)
+@pytest.mark.parametrize("name", [x for x in NEEDLES if "1e-30" not in x])
 def test_a_needle_is_found_without_a_solver(name):
     stated = NEEDLES[name]
 

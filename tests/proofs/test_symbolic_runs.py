@@ -26,7 +26,7 @@ from proofs.kernel.algebra.polynomials import constant, product, variable
 from proofs.kernel.runs.shapes import Cover, shapes
 from proofs.provers.runs import z3_process
 from proofs.provers.runs.solver import Z3
-from proofs.search.sampling import Sampler
+from proofs.search.methods.sampling import Sampler
 from tests.support.claims import NEEDLE, is_accepted
 
 LINE, UNIT, HALF_LINE = reals(), reals("[0, 1]"), reals("[0, oo)")

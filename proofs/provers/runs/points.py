@@ -14,7 +14,7 @@ from proofs.kernel.algebra.inferences import Branch, meets
 from proofs.kernel.algebra.polynomials import Polynomial
 from proofs.kernel.runs.shapes import Block
 from proofs.provers.runs.elimination import above, degree
-from proofs.search.sampling import Sampler
+from proofs.search.methods.sampling import Sampler
 
 _GRID, _MOST_EDGES = 97, 4
 

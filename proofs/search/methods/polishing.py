@@ -6,12 +6,13 @@ from itertools import combinations_with_replacement
 from flint import fmpq, fmpq_mat
 
 from proofs.claims.choices import Key
-from proofs.search.climbers import Climber, Step, to_bits
+from proofs.search.methods.climbers import Climber, Step, to_bits
 from proofs.search.probes import Values, Walk
 
 _MOST_PLANES, _MOST_SETBACKS = 6, 3
 _LONGER = (2, 4, 16, 2**8, 2**16, 2**32)
 _SHORTER = (4, 16, 256)
+_OVERSHOOT, _ROUGH_BITS = fmpq(9, 8), 6
 _DAMPING = fmpq(1, 2**20)
 
 
@@ -30,6 +31,13 @@ def bundle(climber: Climber, slopes: Step, goal: fmpq) -> Walk[None]:
     for divisor in _SHORTER:
         if climber.rank == start:
             yield from climber.leap(origin, {key: g * reach / divisor for key, g in first.items()})
+
+
+def along_the_slope(climber: Climber, slopes: Step, goal: fmpq) -> Walk[None]:
+    """Move each number in turn as far as its slope says that the goal is, and a little further."""
+    origin, rise = climber.best.values, (goal - climber.height) * _OVERSHOOT
+    for key in sorted(slopes, key=lambda key: -abs(slopes[key]))[:_MOST_PLANES]:
+        yield from climber.leap(origin, {key: to_bits(rise / slopes[key], _ROUGH_BITS)})
 
 
 def _bundle_step(

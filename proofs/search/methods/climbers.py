@@ -7,9 +7,10 @@ from flint import fmpq
 
 from exactrl.numbers import NOUGHT, ONE, Range
 from proofs.claims.choices import Choices, Key
-from proofs.search.probes import OUTSIDE, Gauge, Probe, Values, Walk
-from proofs.search.repairs import repaired
-from proofs.search.shrinking import replaying
+from proofs.claims.runs import Ending
+from proofs.search.edits import replaying
+from proofs.search.methods.repairs import is_equation, repaired
+from proofs.search.probes import OUTSIDE, Gauge, Probe, Values, Walk, ratio
 
 Step = Mapping[Key, fmpq]
 
@@ -45,6 +46,7 @@ class Climber:
         self.best, self.gauge, self._random = start, gauge, random
         self.rank = start.rank(gauge)
         self.depth, self.count = 0, 0
+        self._pivots: list[Key] = []
 
     @property
     def height(self) -> fmpq:
@@ -55,15 +57,26 @@ class Climber:
         return _FIRST_BITS + 2 * self.depth
 
     @property
+    def aims_at_zero(self) -> bool:
+        """Whether the goal is to pass 0. A ratio has no such level."""
+        return self.gauge is not ratio or self.rank[0] == OUTSIDE
+
+    @property
     def has_converged(self) -> bool:
         return self.depth >= _DEEPEST
 
+    def _try(self, choices: Choices, mends_any: bool = False) -> Walk[Probe]:
+        """A step off an equation is undone by one number, so the others climb along it."""
+        probe = yield choices
+        self.count += 1
+        has_left = probe.ending is Ending.EXCLUDED and self.rank[0] > OUTSIDE
+        if has_left and (mends_any or is_equation(probe.relation)):
+            return (yield from repaired(probe, self._random, self._pivots))
+        return probe
+
     def visit(self, choices: Choices, may_tie: bool = False) -> Walk[bool]:
         """Move there if it is higher, and return whether it is."""
-        probe = yield choices
-        if self.rank[0] > OUTSIDE:
-            probe = yield from repaired(probe, self._random)
-        self.count += 1
+        probe = yield from self._try(choices, mends_any=self._random.random() < 0.3)
         rank, before = probe.rank(self.gauge), self.rank
         if rank > before or (may_tie and rank == before):
             self.best, self.rank = probe, rank
@@ -77,8 +90,7 @@ class Climber:
 
     def measure(self, values: Values) -> Walk[fmpq | None]:
         """Return the height at a point without moving there. It is None on another tier."""
-        probe = yield replaying(values)
-        self.count += 1
+        probe = yield from self._try(replaying(values))
         tier, height = rank = probe.rank(self.gauge)
         is_comparable = tier == self.rank[0]
         if tier > self.rank[0]:
@@ -91,8 +103,7 @@ class Climber:
             self.bits, min(depth_of(max(map(abs, step.values()))), 2 * _DEEPEST) + _FIRST_BITS
         )
         values = {**origin, **{k: self._moved(k, origin[k], d, bits) for k, d in step.items()}}
-        probe = yield replaying(values)
-        self.count += 1
+        probe = yield from self._try(replaying(values))
         rank, tier = probe.rank(self.gauge), self.rank[0]
         if rank > self.rank:
             self.best, self.rank = probe, rank
