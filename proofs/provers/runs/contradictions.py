@@ -117,7 +117,10 @@ class Attempt:
         present = [name for name in reversed([*branch.definitions]) if name in p.variables]
         maxima = [name for name in present if branch.definitions[name].function == "max"]
         growing = next((name for name in maxima if self._may_grow_with(p, name)), None)
-        if not growing and (steps := self._by_corners(branch, known, target)):
+        if not growing and (
+            steps := self._by_a_bound(branch, known, target, maxima)
+            or self._by_corners(branch, known, target)
+        ):
             return steps
         if p.variables and (pair := factors(p)):
             steps = self._by_factors(branch, known, target, *pair)
@@ -237,6 +240,25 @@ class Attempt:
             rest = self._refute(branch.given((small, NONNEGATIVE)), more, raised)
             return rest and steps + rest
         return None
+
+    def _by_a_bound(
+        self, branch: Branch, known: Knowledge, target: Fact, maxima: Sequence[str]
+    ) -> Steps | None:
+        """Put one of its lower bounds in place of a maximum, where that cancels other terms."""
+        p, options = target.polynomial, []
+        for name in maxima if not self.simplices.keys().isdisjoint(p.variables) else ():
+            if (slope := p.terms.get((name,), 0)) >= 0:
+                continue
+            for bound in known.facts:
+                lead = bound.polynomial.terms.get((name,), 0)
+                if lead > 0 and bound.signs == NONNEGATIVE:
+                    step = Sum(((lead, (p,)), (-slope, (bound.polynomial,))))
+                    if name not in step.total.variables and len(step.total.terms) < len(p.terms):
+                        options.append(fact(step.total, target.signs, (*bound.lemmas, step)))
+        best = min(options, key=lambda f: len(f.polynomial.terms), default=None)
+        if best is None or self._at_hint(best.polynomial) == POSITIVE:
+            return None
+        return self._refute(branch, known, best)
 
     def _by_corners(self, branch: Branch, known: Knowledge, target: Fact) -> Steps | None:
         def may_hold(p: Polynomial) -> bool:
