@@ -1,7 +1,7 @@
 """The contraction modulus of an operator: an upper bound by rules, a lower one by example."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, islice
 from typing import Any, NamedTuple
 
@@ -24,7 +24,7 @@ from exactrl.numbers import (
     vanishes,
 )
 from exactrl.operators import Dynamics
-from proofs.claims.verdicts import ClaimError, Step, assignments
+from proofs.claims.verdicts import ClaimError, Step
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.metrics.laws import Declared, Laws, laws_at_a_state
 from proofs.kernel.operators.gains import Bound
@@ -84,7 +84,7 @@ class _Lower(NamedTuple):
     is_attained: bool = True
 
     def step(self) -> Step:
-        at = "; ".join(assignments(self.example.arguments)) if self.example else "any input"
+        at = self.example.described if self.example else "any input"
         if self.is_attained:
             text = f"At {at}, distances are multiplied by {show(self.ratio)} or more."
             return Step(text, "witness", 0, expression_of(self.ratio))
@@ -188,8 +188,10 @@ def _ratios(
         vector = most_stretched(matrix_of(operator, Dynamics(on, policy)), metric)
         example = Example(on, policy, on.by_state([NOUGHT] * len(vector)), on.by_state(vector))
         # An eigenvector's ratio is its eigenvalue, and a run would only reach it the long way.
-        is_root = metric == rl.norm(2)
-        yield example, bound.factor if is_root else example.ratio(setting, discounts, True)
+        if metric == rl.norm(2):
+            yield replace(example, name="u = 0 and a top singular vector v of A"), bound.factor
+        else:
+            yield example, example.ratio(setting, discounts, True)
     most = None if on is None else max(2, _STATES_IN_ALL_EXAMPLES // len(on.states))
     for example in islice(candidates(setting, laws, bound), most):
         yield example, example.ratio(setting, discounts, laws is not None)

@@ -24,6 +24,7 @@ from exactrl.numbers import (
     vanishes,
 )
 from exactrl.operators import Dynamics, Quantile, Survey, survey
+from proofs.claims.verdicts import assignments
 from proofs.kernel.metrics.curves import Narrowed, crossings, unit_of
 from proofs.kernel.metrics.laws import Laws
 from proofs.kernel.operators.gains import Bound
@@ -52,6 +53,11 @@ class Example:
     policy: Any
     u: Mapping[Any, Any]
     v: Mapping[Any, Any]
+    name: str = ""  # For numbers that are too long to print.
+
+    @property
+    def described(self) -> str:
+        return self.name or "; ".join(assignments(self.arguments))
 
     @property
     def arguments(self) -> dict[str, Any]:
@@ -126,7 +132,8 @@ def _small_mdps(rewards: Iterable[fmpq], gamma: NumberLike) -> Iterator[rl.MDP]:
 
 def _everywhere(setting: Setting, mdp: rl.MDP, pairs: Iterable[Iterable[Any]]) -> Iterator[Example]:
     for pair in pairs:
-        yield Example(mdp, setting.policy, *(dict.fromkeys(mdp.states, x) for x in pair))
+        u, v = (dict.fromkeys(mdp.states, x) for x in pair)
+        yield Example(mdp, setting.policy, u, v)
 
 
 def _plain(setting: Setting, mdp: rl.MDP) -> Iterator[Example]:

@@ -21,7 +21,7 @@ from proofs.kernel.algebra.inferences import (
 )
 from proofs.kernel.algebra.polynomials import Polynomial
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.runs.shapes import Cover
+from proofs.kernel.runs.covers import Cover
 from proofs.kernel.runs.trees import Holds, Proof
 
 Item = TypeVar("Item")

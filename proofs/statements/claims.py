@@ -16,9 +16,10 @@ from proofs.claims.domains import Domain, require_domains
 from proofs.claims.relations import Relation, as_relation
 from proofs.claims.verdicts import ClaimError, Status, Verdict
 from proofs.kernel.axioms import labels
-from proofs.kernel.runs.shapes import Cover, shapes
+from proofs.kernel.runs.covers import Cover
+from proofs.kernel.runs.shapes import shapes
 from proofs.kernel.runs.trees import Proof
-from proofs.provers.runs.covers import Attempts
+from proofs.provers.runs.attempts import Attempts
 from proofs.provers.runs.solver import Z3
 from proofs.search.campaigns import Campaign
 from proofs.search.constants import BestConstant, RatioSearch

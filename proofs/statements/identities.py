@@ -12,7 +12,7 @@ from exactrl.mdp import Chain, state_values, visit_counts, visit_shares
 from exactrl.numbers import NOUGHT, Exact, read_number
 from proofs.claims import domains
 from proofs.claims.relations import AllOf, Compared, Excluded, Relation, as_relation
-from proofs.claims.verdicts import ClaimError, Status, Verdict
+from proofs.claims.verdicts import ClaimError, Status, Step, Verdict
 from proofs.kernel.axioms import NoRule, labels
 from proofs.kernel.identities.chains import AbstractChain
 from proofs.kernel.identities.words import ShapeError, Words
@@ -94,7 +94,7 @@ class Identity(Derived):
         scope = ALL_MDPS + ("" if self._episodic else ", no episode ends")
         reason = "it is a combination of the library's own equations"
         return Verdict(
-            Status.PROVED, scope, True, labels(axioms), reason=reason, steps=chain.steps()
+            Status.PROVED, scope, True, labels(axioms), reason=reason, steps=_steps(chain)
         )
 
     def as_claim(self) -> Claim:
@@ -103,6 +103,24 @@ class Identity(Derived):
             lambda mdp, pi: self._function(_Numbers(mdp, pi)),
             {"mdp": models, "pi": domains.policies()},
         )
+
+
+def _steps(chain: AbstractChain) -> tuple[Step, ...]:
+    """Return the hypotheses, and each combination of them that was multiplied out."""
+    used = sorted({m.hypothesis for _, multiples in chain.checked for m in multiples})
+    steps = []
+    for equation in (chain.hypotheses[index] for index in used):
+        if any(x.name.startswith("x") for word in equation.terms for x in word):
+            steps.append(Step(f"The library solves {equation} = 0.", "linear-solve"))
+        else:
+            steps.append(Step(f"In every such MDP, {equation} = 0.", "hypothesis"))
+    for goal, multiples in chain.checked:
+        if multiples:
+            steps.append(Step(f"{goal} = 0, as it is the sum of these multiples of 0:", "expand"))
+            steps += [Step(m.described(chain.hypotheses), "multiple", 1) for m in multiples]
+        else:
+            steps.append(Step("Both sides multiply out to the same sum.", "expand"))
+    return tuple(steps)
 
 
 def _differences(result: object) -> Iterator[Words]:

@@ -24,7 +24,7 @@ from proofs.provers.moduli import Modulus
 from proofs.provers.tables import ModulusTable, summary
 
 _STATEMENTS = {axiom.label: axiom.value for axiom in Axiom}
-_DEEPEST_INDENT = 12
+_DEEPEST_INDENT, _LONGEST_FORMULA = 12, 120
 _SYMBOLS = {"gamma": r"\gamma", "oo": r"\infty", "<=": r"\leq", ">=": r"\geq", "*": r"\cdot"}
 _NOTATION = re.compile(
     r"(?:\*\*|\^)(?:\((?P<bracketed>[^()]+)\)|(?P<bare>[a-zA-Z\d]+))|\b(?:gamma|oo)\b|[<>]="
@@ -66,9 +66,9 @@ def as_text(title: str, verdict: Verdict) -> str:
 
 
 def _around_formula(step: Step) -> tuple[str, Fragment | None, str]:
-    """Split a statement where it spells out its formula."""
+    """Split a statement where it spells out its formula. A long one stays text, which can wrap."""
     before, found, after = step.statement.rpartition(repr(step.formula))
-    if step.formula is None or not found:
+    if step.formula is None or not 0 < len(found) <= _LONGEST_FORMULA:
         return step.statement, None, ""
     return before, number(sympy.sympify(step.formula, strict=True)), after
 

@@ -23,7 +23,8 @@ from proofs.claims.choices import Choices
 from proofs.claims.domains import decode
 from proofs.kernel.algebra.inferences import Solver
 from proofs.kernel.algebra.polynomials import constant, product, variable
-from proofs.kernel.runs.shapes import Cover, shapes
+from proofs.kernel.runs.covers import Cover
+from proofs.kernel.runs.shapes import shapes
 from proofs.provers.runs import z3_process
 from proofs.provers.runs.solver import Z3
 from proofs.search.methods.sampling import Sampler

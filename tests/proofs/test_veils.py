@@ -8,8 +8,10 @@ import pytest
 
 import exactrl as rl
 import proofs
+from exactrl.mdp import read_policy
 from proofs import claim, eq, le, mdps, policies, value_functions, vectors
-from proofs.kernel.runs.shapes import Cover, WrongCover
+from proofs.kernel.runs.covers import Cover
+from proofs.kernel.runs.shapes import WrongCover
 from proofs.kernel.runs.trees import Proof
 from tests.support.claims import NEEDLE, is_accepted
 
@@ -160,3 +162,13 @@ def tells_by_identity(x):
 )
 def test_a_named_maximum_proves_nothing_that_the_builtin_makes_false(function):
     assert not is_accepted(claim(x=proofs.reals())(function))
+
+
+@pytest.mark.parametrize("paid", [True, False])
+def test_the_one_method_that_reads_actions_behind_the_veil_ignores_those_not_taken(paid):
+    taken = {0: {0: [("1/3", 1, 2), ("2/3", None, 5)]}, 1: {0: [(1, 0, 1)]}}
+    wider = {x: actions | {1: [("1/2", 0, 7), ("1/2", 1, 9)]} for x, actions in taken.items()}
+    small, large = (rl.MDP(table, "1/2") for table in (taken, wider))
+    weights = read_policy(small, None)
+
+    assert small.steps_under(weights, paid) == large.steps_under(weights, paid)

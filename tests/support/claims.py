@@ -9,7 +9,7 @@ from flint import fmpq
 
 import exactrl as rl
 import proofs
-from proofs.provers.runs.covers import Attempts
+from proofs.provers.runs.attempts import Attempts
 from proofs.provers.runs.solver import Z3
 
 # No sample of the search is this number, so only the prover can meet it.

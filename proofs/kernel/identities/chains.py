@@ -16,7 +16,6 @@ from exactrl.numbers import (
     observed,
     report_escape,
 )
-from proofs.claims.verdicts import Step
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.identities.words import (
     COLUMN,
@@ -46,21 +45,21 @@ class AbstractChain:
         self.gamma = Exact(generator(rl.gamma))
         self.axioms: frozenset[Axiom] = frozenset()
         self._find = find
-        self._checked: list[tuple[Words, list[Multiple]]] = []
-        self._hypotheses = [self.h @ self.ones - 1]
+        self.checked: list[tuple[Words, list[Multiple]]] = []
+        self.hypotheses = [self.h @ self.ones - 1]
         if not episodic:
-            self._hypotheses.append(self.P @ self.ones - self.ones)
+            self.hypotheses.append(self.P @ self.ones - self.ones)
 
     def settle(self, update: Callable[[Words], Words]) -> Words:
         """Return a new letter, of which all that is known is that the update leaves it alone."""
         for shape, label in ((COLUMN, "V"), (ROW, "n")):
-            seen = {x for h in self._hypotheses for word in h.terms for x in word}
+            seen = {x for h in self.hypotheses for word in h.terms for x in word}
             primes = "'" * sum((x.label or x.name).rstrip("'") == label for x in seen)
-            unknown = Words.of(Letter(f"x{len(self._hypotheses)}", shape, label + primes))
+            unknown = Words.of(Letter(f"x{len(self.hypotheses)}", shape, label + primes))
             with suppress(ShapeError):
                 equation = unknown - update(unknown)
                 self._require_solvable(unknown, equation)
-                self._hypotheses.append(equation)
+                self.hypotheses.append(equation)
                 self.axioms |= {Axiom.LINEAR_SOLVE}
                 return unknown
         raise NoRule("the update fits neither a row nor a column")
@@ -88,34 +87,15 @@ class AbstractChain:
         return self.axioms
 
     def _require_zero(self, goal: Words) -> None:
-        multiples = self._find(goal, self._hypotheses)
-        check_vanishes(goal, self._hypotheses, multiples)
-        self._checked.append((goal, multiples))
-
-    def steps(self) -> tuple[Step, ...]:
-        """Return the hypotheses, and each combination of them that was multiplied out."""
-        used = sorted({m.hypothesis for _, multiples in self._checked for m in multiples})
-        steps = []
-        for equation in (self._hypotheses[index] for index in used):
-            if any(x.name.startswith("x") for word in equation.terms for x in word):
-                steps.append(Step(f"The library solves {equation} = 0.", "linear-solve"))
-            else:
-                steps.append(Step(f"In every such MDP, {equation} = 0.", "hypothesis"))
-        for goal, multiples in self._checked:
-            if multiples:
-                steps.append(
-                    Step(f"{goal} = 0, as it is the sum of these multiples of 0:", "expand")
-                )
-                steps += [Step(m.described(self._hypotheses), "multiple", 1) for m in multiples]
-            else:
-                steps.append(Step("Both sides multiply out to the same sum.", "expand"))
-        return tuple(steps)
+        multiples = self._find(goal, self.hypotheses)
+        check_vanishes(goal, self.hypotheses, multiples)
+        self.checked.append((goal, multiples))
 
     def _value_of(self, number: Words) -> Scalar:
         """Return the non-zero constant that a product of matrices is shown to equal."""
         rest = number
-        for multiple in self._find(number, self._hypotheses):
-            rest -= multiple.expanded(self._hypotheses)
+        for multiple in self._find(number, self.hypotheses):
+            rest -= multiple.expanded(self.hypotheses)
         value = rest.terms.get((), NOUGHT)
         if number.shape != NUMBER:
             raise ShapeError("only a number can be a divisor")

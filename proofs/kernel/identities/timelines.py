@@ -63,7 +63,7 @@ class Timeline(AbstractChain):
         if self._setting is not Setting.ABSORBING:
             raise NoRule("only a chain whose episodes all end has a mean length")
         lengths = self.settle(lambda length: self.ones + self.P @ length)
-        self._hypotheses.append(self.h @ lengths - generator(_MEAN_LENGTH))
+        self.hypotheses.append(self.h @ lengths - generator(_MEAN_LENGTH))
         self.axioms |= {Axiom.MARKOV}
         return Exact(generator(_MEAN_LENGTH))
 
@@ -94,11 +94,11 @@ class Timeline(AbstractChain):
 
     def show(self, text: str, *goals: Words) -> None:
         """Show that each goal is zero, as a combination of what is known."""
-        self.shown += [Step(text, "words"), *_expand("", goals, self._hypotheses, self._find)]
+        self.shown += [Step(text, "words"), *_expand("", goals, self.hypotheses, self._find)]
 
     def induct(self, text: str, *goals: Words) -> None:
         """Show that the goals are zero at every k, together, and keep them as hypotheses."""
-        known, find = self._hypotheses, self._find
+        known, find = self.hypotheses, self._find
         base = _expand("At k = 0: ", map(self.first, goals), known, find)
         step = _expand("At k + 1: ", map(self.next, goals), [*known, *goals], find)
         known += goals

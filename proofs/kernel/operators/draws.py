@@ -11,14 +11,11 @@ from exactrl.numbers import (
     Scalar,
     generator,
     read_number,
-    show,
     substituted,
-    vanishes,
 )
 from exactrl.operators import Callback, Field, Operator, Transition, interpret
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.operators.transitions import Kind, on_every_transition
-from proofs.kernel.operators.unrolling import OneTransition
+from proofs.kernel.operators.unrolling import OneTransition, require_no_excess
 
 _HERE, _DRAW, _MEAN = (sympy.Dummy(name, real=True) for name in ("G(x)", "G(y)", "V(y)"))
 
@@ -37,10 +34,7 @@ def moves_draws(operator: Operator, target: Target) -> frozenset[Axiom]:
         value = interpret(operator, _OneDraw(t), lambda moved: draw if moved else generator(_HERE))
         return value(False) - read_number(target(t, Exact(draw), Exact(mean)))
 
-    for kind in Kind:
-        for gap in on_every_transition(kind, excess)[0]:
-            if not vanishes(gap):
-                raise NoRule(f"a draw after a {kind.name.lower()} is off by {show(gap)}")
+    require_no_excess(excess)
     return frozenset({Axiom.EVALUATION, Axiom.INDEPENDENCE, Axiom.PURE_CALLBACKS})
 
 

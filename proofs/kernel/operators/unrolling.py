@@ -27,7 +27,7 @@ from exactrl.operators import (
     interpret,
 )
 from proofs.kernel.axioms import Axiom, NoRule
-from proofs.kernel.operators.transitions import Kind, on_every_transition
+from proofs.kernel.operators.transitions import Kind, cases_of_transition
 
 _BEFORE, _AFTER = (generator(sympy.Dummy(name, real=True)) for name in ("V(x)", "V(y)"))
 
@@ -46,11 +46,16 @@ def unrolls(operator: Operator, carry: Callable[[Transition], NumberLike]) -> fr
         value = interpret(operator, OneTransition(t), lambda moved: ahead if moved else _BEFORE)
         return value(False) - read_number(t.reward + carry(t) * ahead)
 
-    for kind in Kind:
-        for gap in on_every_transition(kind, excess)[0]:
-            if not vanishes(gap):
-                raise NoRule(f"a transition of kind {kind.name.lower()} is off by {show(gap)}")
+    require_no_excess(excess)
     return frozenset({Axiom.INDUCTION, Axiom.MARKOV, Axiom.PURE_CALLBACKS})
+
+
+def require_no_excess(excess: Callable[[Transition], Scalar]) -> None:
+    """Show that the function is zero on every transition, or raise `NoRule`."""
+    for kind in Kind:
+        for case in cases_of_transition(kind, excess)[0]:
+            if not vanishes(gap := case.result):
+                raise NoRule(f"a transition of kind {kind.name.lower()} is off by {show(gap)}")
 
 
 class OneTransition(Reading[Scalar]):

@@ -26,10 +26,11 @@ from proofs.claims.runs import Ending, Run, run
 from proofs.kernel.algebra.auxiliaries import Point, scaled
 from proofs.kernel.algebra.inferences import Branch, Inference, meets
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.runs.covers import Cover
 from proofs.kernel.runs.extremes import named_extremes
 from proofs.kernel.runs.following import Adviser, Follower
 from proofs.kernel.runs.footprints import Footprint, footprint
-from proofs.kernel.runs.shapes import Cover, Shape, WrongCover, described, shapes
+from proofs.kernel.runs.shapes import Shape, WrongCover, described, shapes
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from flint import fmpq_mat
 from exactrl.numbers import POSITIVE
 from proofs.kernel.algebra.inferences import Sum
 from proofs.kernel.algebra.polynomials import Monomial, Polynomial, product
-from proofs.kernel.runs.shapes import Block, conditions_of
+from proofs.kernel.runs.covers import Block, conditions_of
 
 _HIGHEST_DEGREE = 8
 # So many parts of a name tell the state to which a variable belongs, as in "mdp.states.0".

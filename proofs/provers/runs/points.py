@@ -12,7 +12,7 @@ from proofs.claims.choices import Choices, Role, Slot
 from proofs.kernel.algebra.auxiliaries import Condition, Point
 from proofs.kernel.algebra.inferences import Branch, meets
 from proofs.kernel.algebra.polynomials import Polynomial
-from proofs.kernel.runs.shapes import Block
+from proofs.kernel.runs.covers import Block
 from proofs.provers.runs.elimination import above, degree
 from proofs.search.methods.sampling import Sampler
 

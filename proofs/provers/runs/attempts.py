@@ -5,7 +5,8 @@ from typing import Any
 
 from proofs.claims.domains import Domain
 from proofs.kernel.axioms import NoRule
-from proofs.kernel.runs.shapes import Cover, WrongCover
+from proofs.kernel.runs.covers import Cover
+from proofs.kernel.runs.shapes import WrongCover
 from proofs.kernel.runs.trees import Proof
 from proofs.provers.runs.paths import Offer, Prover
 from proofs.provers.runs.solver import Z3
