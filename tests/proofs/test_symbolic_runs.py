@@ -17,15 +17,16 @@ from flint import fmpq
 
 import exactrl as rl
 import proofs
-from exactrl.numbers import NEGATIVE, ZERO
+from exactrl.numbers import NEGATIVE, UNIT_INTERVAL, ZERO, Range
 from proofs import all_of, any_of, assume, claim, distributions, eq, ge, gt, le, lt, mdps, reals
 from proofs.claims.choices import Choices
 from proofs.claims.domains import decode
 from proofs.kernel.algebra.inferences import Solver
 from proofs.kernel.algebra.polynomials import constant, product, variable
-from proofs.kernel.runs.covers import Cover
+from proofs.kernel.runs.covers import Block, Cover
 from proofs.kernel.runs.shapes import shapes
 from proofs.provers.runs import z3_process
+from proofs.provers.runs.points import drawn
 from proofs.provers.runs.solver import Z3
 from proofs.search.methods.sampling import Sampler
 from tests.support.claims import NEEDLE, is_accepted
@@ -82,6 +83,13 @@ def test_a_claim_that_reads_the_actions_is_proved_for_each_count_of_them():
         return le(rl.sup_norm(Tu, Tv), mdp.gamma * rl.sup_norm(u, v))
 
     assert len(set(stated.prove(60).require("proved").shapes)) == 2 + 4
+
+
+def test_a_proof_draws_points_from_bounded_and_unbounded_spans_together():
+    blocks = [Block(("x",), UNIT_INTERVAL), Block(("y",), Range()), Block(("w",), None)]
+    points = (drawn(blocks, random.Random(seed), is_ordinary=False) for seed in range(100))
+
+    assert all(0 <= point["x"] <= 1 and 0 <= point["w"] <= 1 for point in points)
 
 
 def test_the_steps_read_as_text_and_as_mathematics():

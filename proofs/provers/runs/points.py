@@ -38,12 +38,12 @@ def drawn(blocks: Sequence[Block], random: Random, is_ordinary: bool) -> dict[st
     values: dict[str, Scalar] = {}
     if not blocks:
         return values
-    sampler = Sampler(random, 0)
+    sampler = Sampler(random)
     for names, span, _ in blocks:
         if span is not None:
-            slot = Slot(Role.REAL, span)
+            kind, slot = (str(span),), Slot(Role.REAL, span)  # A kind of number has one span.
             xs = sorted(
-                _ordinary(random, span) if is_ordinary else sampler((), slot) for _ in names
+                _ordinary(random, span) if is_ordinary else sampler(kind, slot) for _ in names
             )
             values.update(zip(names, xs, strict=True))
         elif is_ordinary:
