@@ -22,7 +22,7 @@ from proofs.kernel.algebra.polynomials import Monomial, Polynomial, constant, va
 # The degree in each family of variables.
 Degree = tuple[int, ...]
 
-_MOST_SQUARES = 60
+_MOST_SQUARES, _FEW_FACTS = 60, 30
 
 
 class Product(NamedTuple):
@@ -38,7 +38,9 @@ def combination(
 
     With no slack, no product has a higher degree than the target in any family of variables.
     """
-    products = _products([target, *(facts if slack else _akin(facts, target))], slack, most)
+    if not slack and len(facts) > _FEW_FACTS:
+        facts = _akin(facts, target)  # The others could only contradict each other.
+    products = _products([target, *facts], slack, most)
     return _vanishing(products, deadline) if products else None
 
 
