@@ -116,7 +116,7 @@ class Claim(Statement):
         """Begin a proof, for the sake of the points at which it gets stuck."""
         with closing(Z3()) as z3:
             attempts = Attempts(self.function, self.domains, search.offer)
-            for _ in attempts.work(z3, deadline):
+            for _ in attempts.work(z3, lambda: deadline):
                 if search.is_over or attempts.obstacles or monotonic() > deadline:
                     return
 
@@ -196,7 +196,9 @@ class _Check:
         kept = (
             min((deadline - start) * _KEPT_SHARE, _MOST_KEPT) if search.drawn < FIRST_TRIALS else 0
         )
-        for _ in self._attempts.work(z3, deadline - kept) if self._cases <= _MOST_CASES else ():
+        for _ in (
+            self._attempts.work(z3, lambda: deadline - kept) if self._cases <= _MOST_CASES else ()
+        ):
             if search.is_over or self._trials.fault or (now := monotonic()) > deadline - kept:
                 break
             if now - turn > _TURN_SECONDS:

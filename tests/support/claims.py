@@ -20,7 +20,7 @@ def attempted(stated, z3=None, seconds=5):
     attempts = Attempts(stated.function, stated.domains, lambda _: None)
     deadline = monotonic() + seconds
     with closing(Z3()) as own:
-        for _ in attempts.work(z3 or own, deadline):
+        for _ in attempts.work(z3 or own, lambda: deadline):
             if monotonic() > deadline:
                 break
     return attempts

@@ -8,7 +8,7 @@ from proofs.kernel.axioms import NoRule
 from proofs.kernel.runs.covers import Cover
 from proofs.kernel.runs.shapes import WrongCover
 from proofs.kernel.runs.trees import Proof
-from proofs.provers.runs.paths import Offer, Prover
+from proofs.provers.runs.paths import Deadline, Offer, Prover
 from proofs.provers.runs.solver import Z3
 
 
@@ -23,7 +23,7 @@ class Attempts:
         self.proofs: list[Proof] = []
         self.obstacles: list[str] = []
 
-    def work(self, z3: Z3, deadline: float) -> Iterator[None]:
+    def work(self, z3: Z3, deadline: Deadline) -> Iterator[None]:
         """Go on until a proof is complete or no cover is left, pausing between runs."""
         for cover in Cover:
             yield

@@ -42,6 +42,8 @@ _NO_CONDITION = constant(0), ANY_SIGN
 
 # Is given choices at which the claim may be false.
 Offer = Callable[[Mapping[Key, Any]], None]
+# Returns the time at which to give up, which the caller may move between pauses.
+Deadline = Callable[[], float]
 
 
 class _Lead(NamedTuple):
@@ -53,7 +55,7 @@ class _Lead(NamedTuple):
 
 
 class Prover:
-    def __init__(self, proof: Proof, z3: Z3, offer: Offer, deadline: float) -> None:
+    def __init__(self, proof: Proof, z3: Z3, offer: Offer, deadline: Deadline) -> None:
         self._proof, self._z3, self._offer, self._deadline = proof, z3, offer, deadline
         self._random = Random(0)
         self._memory: Memory = {}
@@ -135,7 +137,7 @@ class Prover:
 
     def _settle(self, condition: Condition) -> None:
         """Go on where the point in hand lies, and rule out the other side or keep it for later."""
-        if monotonic() > self._deadline:
+        if monotonic() > self._deadline():
             raise NoRule("the time ran out")
         branch, lead = self._proof.branch, self._leads[-1]
         if settled(branch.signs(condition[0]), condition[1]) is not None:
@@ -181,7 +183,7 @@ class Prover:
             return next((_Lead(condition, x, True) for x in hits), None)
 
         def attempt(seconds: float, is_thorough: bool, patience: float = math.inf) -> Attempt:
-            deadline = min(self._deadline, monotonic() + seconds * effort)
+            deadline = min(self._deadline(), monotonic() + seconds * effort)
             most = min(_PRODUCTS * effort, _MOST_PRODUCTS)
             return Attempt(
                 self._memory, self._simplices, hint, is_thorough, most, deadline, patience
@@ -204,7 +206,7 @@ class Prover:
             tuple(c for c in conditions if c[1] != ANY_SIGN),
             tuple(gaps for name, gaps in maxima(branch).items() if name in present),
         )
-        answer = self._z3.ask(question, _SOLVER_SECONDS * effort, self._deadline)
+        answer = self._z3.ask(question, _SOLVER_SECONDS * effort, self._deadline())
         if isinstance(answer, dict):
             return first_on_it(iter([{name: answer.get(name, x) for name, x in base.items()}]))
         steps = attempt(_THOROUGH_SECONDS, is_thorough=True).empty(branch, target)
