@@ -164,6 +164,18 @@ def test_thousands_of_parts_merge_and_print_within_a_screen():
     assert len(repr(normal)) < 1000
 
 
+@pytest.mark.parametrize("value", [-2, Rational(1, 3)])
+@pytest.mark.parametrize("weight", [1, Rational(1, 2)])
+def test_a_uniform_law_scaled_by_either_sign_prints_as_the_same_law(value, weight):
+    def scaled(a):
+        return rl.mixture([(weight, 5 + a * Uniform(1, 3)), (1 - weight, 7)])
+
+    [general] = [law for law, _ in scaled(sympy.Symbol("a")).pieces if not law.is_finite()]
+    names = {"a": value, "Uniform": Uniform, "mixture": rl.mixture}
+
+    assert eval(repr(general), names) == general.subs("a", value) == scaled(value)
+
+
 def test_the_algebra_for_operators_takes_any_laws():
     half = ONE / 2
 

@@ -8,7 +8,7 @@ from exactrl.distributions.infinite.knots import knots_of
 from exactrl.distributions.infinite.polynomials import Polynomial, derivative, shifted
 from exactrl.distributions.infinite.shapes import POINT, Gaussian, Ladder, PowerTail, Profile, Ramp
 from exactrl.distributions.infinite.terms import Terms, each_copy
-from exactrl.numbers import NOUGHT, ONE, POSITIVE, Scalar, absorb, certainly, total
+from exactrl.numbers import NONNEGATIVE, NOUGHT, ONE, POSITIVE, Scalar, absorb, certainly, total
 from exactrl.numbers.algebra.formula import inverse_of_nonzero
 from exactrl.numbers.algebra.roles import roles_of
 
@@ -51,8 +51,7 @@ def ramp_parts(terms: Terms, others: list[Part]) -> Iterator[Part]:
     spline = tuple(each for each in terms if isinstance(each.shape, Ramp) and each.shape != POINT)
     ramps, mass = list(each_copy(spline, Ramp)), 1 - total([weight for weight, _ in others])
     if len(ramps) == 2:
-        a, b = (shift for _, shift, _ in ramps)
-        yield mass, Named("Uniform", (b, a) if _is_known_positive(a - b) else (a, b))
+        yield mass, _uniform_between(*(shift for _, shift, _ in ramps))
         return
     knots = knots_of(spline)
     spans = [(knot, following.at) for knot, following in pairwise(knots) if len(knot.cdf) > 1]
@@ -65,7 +64,11 @@ def ramp_parts(terms: Terms, others: list[Part]) -> Iterator[Part]:
         yield knot.cdf[1] * (end - knot.at), Named("Uniform", (knot.at, end))
 
 
-def _is_known_positive(x: Scalar) -> bool:
-    """The length of a uniform law with symbols is positive by its role."""
-    lengths = [ONE, *(absorb(role.expression) for role in roles_of(x) if role.signs == POSITIVE)]
-    return any(certainly(x * inverse_of_nonzero(length), POSITIVE) for length in lengths)
+def _uniform_between(a: Scalar, b: Scalar) -> Named:
+    """`Uniform(a, b)` says that a < b, so ends in no known order give an image of Uniform(0, 1)."""
+    # The length of a uniform law with symbols is positive by its role.
+    lengths = [ONE, *(absorb(role.expression) for role in roles_of(a, b) if role.signs == POSITIVE)]
+    for low, high in ((a, b), (b, a)):
+        if any(certainly((high - low) * inverse_of_nonzero(x), NONNEGATIVE) for x in lengths):
+            return Named("Uniform", (low, high))
+    return Named("Uniform", (NOUGHT, ONE), a, b - a)
