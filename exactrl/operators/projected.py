@@ -125,6 +125,8 @@ def projected(term: Map, given: Any) -> Any:
     if isinstance(given, Mapping):
         laws = [one(law, f"the entry for {quoted(key)}") for key, law in given.items()]
         return Table({key: place for place, key in enumerate(given)}, laws)
+    if isinstance(given, np.ndarray) and not given.ndim:
+        given = given[()]
     if isinstance(given, list | tuple | np.ndarray) and not any(map(is_operand, given)):
         return [one(law, f"entry {place}") for place, law in enumerate(given)]
     return one(dirac(given) if is_operand(given) else given, "the argument")

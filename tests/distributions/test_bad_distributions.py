@@ -26,6 +26,7 @@ COIN = rl.empirical([0, 1])
         ({}, ["at least one"]),
         ([0.5, 0.5], ["0.5", "(atom, probability)"]),
         ([(0, 1, 2)], ["(0, 1, 2)"]),
+        ([np.array(1)], ["(atom, probability)"]),
         (3, ["3"]),
         ("coin", ["'coin'"]),
     ],
