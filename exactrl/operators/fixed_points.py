@@ -10,6 +10,7 @@ from exactrl.distributions import dirac
 from exactrl.distributions.finite.projections import Categorical, Clip, Projection
 from exactrl.distributions.mixtures import Explicit
 from exactrl.errors import NoClosedForm, Undecided, Undefined
+from exactrl.linear.refusals import singular
 from exactrl.mdp import MDP
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.policies import PolicyLike
@@ -66,8 +67,10 @@ def fixed_point(
             return optimal(mdp).action_value if by_action else optimal(mdp).value
         else:
             results = _fixed_values(operator, found)
-    except Undefined:
+    except Undefined as error:
         hint = ". For the best total reward, call optimal(mdp)." if is_optimality else ""
+        if error.args != singular().args:
+            hint = f": {error}"
         raise Undefined(
             f"{operator!r} has no fixed point on this MDP, or more than one{hint}"
         ) from None

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import sympy
 
-from exactrl.errors import Undefined
 from exactrl.linear import components, solve
+from exactrl.linear.refusals import singular
 from exactrl.mdp.endless import endless_classes
 from exactrl.numbers import (
     NONNEGATIVE,
@@ -28,8 +28,6 @@ from exactrl.numbers import (
     vanishes,
 )
 from exactrl.numbers.deferred import sum_of_products
-
-NOT_ONE_SOLUTION = "the equations have no solution, or more than one"
 
 
 class Combination(NamedTuple):
@@ -94,13 +92,13 @@ def solve_affine(forms: Sequence[Combination]) -> Sequence[Scalar]:
     rests = (1 - sum(row.values(), NOUGHT) for row in rows)
     are_chances = has_symbols and all(certainly(x, NONNEGATIVE) for x in chain(entries, rests))
     if are_chances and endless_classes(rows):
-        raise Undefined(NOT_ONE_SOLUTION)
+        raise singular()
     solution = solve(rows, ONE, [x.constant for x in forms])
     # Where symbols are not trusted, the solve has asked about each determinant itself.
     if has_symbols and not are_chances and trusts_symbols():
         for members in components(rows):
             if any(holds(pole, ZERO) for pole in _cancelled_poles(rows, members, solution)):
-                raise Undefined(NOT_ONE_SOLUTION)
+                raise singular()
     return solution
 
 

@@ -11,11 +11,12 @@ from itertools import chain, islice
 
 import numpy as np
 
-from exactrl.errors import Undecided, Undefined
+from exactrl.errors import Undecided
+from exactrl.linear.refusals import singular
 from exactrl.numbers import NOUGHT, Scalar, is_constant
 from exactrl.numbers.column import Array
 from exactrl.operators.equations.arithmetics import Arithmetic, InFloats, InScalars
-from exactrl.operators.equations.forms import NOT_ONE_SOLUTION, Combination, Selection
+from exactrl.operators.equations.forms import Combination, Selection
 from exactrl.operators.equations.uniqueness import contracts, drifts, is_isolated, is_monotone
 
 _FEWEST_FORMS_FOR_FLOATS = 100
@@ -43,7 +44,7 @@ def solve_selections(selections: Sequence[Selection]) -> Sequence[Scalar]:
         if is_fixed and is_isolated(selections, list(point)):
             return list(point)
         if is_fixed or drifts(selections, list(point)):
-            raise Undefined(NOT_ONE_SOLUTION)
+            raise singular()
     raise Undecided("it does not contract, and its iterates did not settle")
 
 
