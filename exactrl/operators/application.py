@@ -1,5 +1,6 @@
 """Applying an operator to a user's estimate."""
 
+from itertools import repeat
 from typing import Any
 
 from exactrl.distributions import Law
@@ -28,7 +29,7 @@ def apply(
     if not keyed_by_action and needs_actions(operator, mdp):
         given, keyed_by_action = {pair: given[pair[0]] for pair in mdp.pairs}, True
     dynamics = Dynamics(mdp, policy, keyed_by_action)
-    are_laws = any(isinstance(entry, Law) for entry in given.values())
+    are_laws = any(map(isinstance, given.values(), repeat(Law)))
     read = Reader(mdp, estimate, policy, operator)
     entries: list[Any] = []
     for key, entry in given.items():

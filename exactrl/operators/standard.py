@@ -19,22 +19,26 @@ from exactrl.numbers import (
     show,
 )
 from exactrl.operators.terms import AGAIN, Fix, Named, Operator, best, mix, step, ties_text
-from exactrl.operators.terms.ties import Ties
-from exactrl.operators.terms.transitions import Transition
+from exactrl.operators.terms.ties import TIE_NAMES, Ties, read_ties
+from exactrl.operators.terms.transitions import Transition, pure
 
 
+@pure
 def _backup(t: Transition, G: Operator) -> Operator:
     return G * t.gamma + t.reward  # With G on the left, Python asks no number first.
 
 
+@pure
 def _backup_unless_loop(t: Transition, G: Operator) -> object:
     return t.reward if t.self_loop else _backup(t, G)
 
 
+@pure
 def _stop_or_continue(t: Transition, G: Operator) -> Operator:
     return mix([(1 - t.gamma, t.reward), (t.gamma, t.reward + G)])
 
 
+@pure
 def _backup_of_mean(t: Transition, G: Operator) -> Operator:
     return _backup(t, G.mean())
 
@@ -77,9 +81,13 @@ class Optimality(Named):
         return _optimality(ties)
 
 
+_GREEDY_BACKUPS = {name: pure(_GreedyBackup(name)) for name in TIE_NAMES}
+
+
 def _optimality(ties: Ties) -> Optimality:
+    backup = _GreedyBackup(ties) if callable(read_ties(ties)) else _GREEDY_BACKUPS[str(ties)]
     # The outer choice acts on an estimate by state, and the inner on one by state and action.
-    definition, rule = best(step(_GreedyBackup(ties)), ties), ties_text(ties)
+    definition, rule = best(step(backup), ties), ties_text(ties)
     return Optimality(f"optimality({rule})" if rule else "optimality", definition)
 
 

@@ -191,3 +191,31 @@ def test_many_variances_count_towards_the_limit_on_atoms():
     # Eight backups make only 256 normal laws, but no two have one variance.
     with rl.limits(atoms=10_000), pytest.raises(rl.LimitExceeded):
         rl.bellman.apply(mdp, rl.dirac(0), times=8)
+
+
+@pytest.mark.parametrize(
+    ("operator", "reward"),
+    [(rl.bellman, rl.Normal()), (rl.step(lambda t, G: rl.Normal() * t.reward - t.gamma * G), 1)],
+)
+def test_variances_are_counted_ahead_and_refused_only_where_a_backup_would_be(operator, reward):
+    rows = {x: [("1/2", x, 2 * reward), ("1/2", 1 - x, reward)] for x in (0, 1)}
+    mdp = rl.MDP(rows, gamma="9/10")
+
+    # Two states have 128 variances each after seven backups.
+    with rl.limits(atoms=2 * (128 + 127 * 100)):
+        assert not operator.apply(mdp, ZERO, times=7)[0].is_finite()
+        with pytest.raises(rl.LimitExceeded, match="backup 8 of 40"):
+            operator.apply(mdp, ZERO, times=40)
+
+
+def test_backups_whose_variances_merge_are_not_refused():
+    mdp = rl.MDP({"x": [("1/2", "x", rl.Normal()), ("1/2", "x", 0)]}, gamma=1)
+
+    with rl.limits(atoms=6100):
+        assert rl.bellman.apply(mdp, ZERO, times=30)["x"].variance() == 15
+
+
+@pytest.mark.parametrize("operator", [rl.bellman, rl.optimality])
+def test_a_fixed_point_names_a_reward_with_no_mean(operator):
+    with pytest.raises(rl.Undefined, match=r"Pareto\(1\)"):
+        rl.fixed_point(operator, loop(rl.Pareto(1)))

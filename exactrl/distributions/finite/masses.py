@@ -58,41 +58,58 @@ class Image(NamedTuple):
     scale: Scalar = ONE
 
 
-def mixed(parts: Sequence[tuple[Scalar, Image]]) -> Masses:
-    """Return the sum of weight * image over the parts."""
-    size = 0
-    for _, image in parts:
-        size += image.law.atoms.size
-    require_within("atoms", size, "a mixture")
-    if size <= FEW and (pooled := _mixed_in_a_dict(parts)):
-        return pooled
-    atoms = Column.joined([law.atoms.affine(shift, scale) for _, (law, shift, scale) in parts])
-    return merged(atoms, Column.joined([image.law.weights.affine(NOUGHT, w) for w, image in parts]))
+# The weight of one part of a mixture, and the shift and the scale of its atoms.
+Move = tuple[Scalar, Scalar, Scalar]
+# The numerator and the denominator of each of those, for each part.
+WholeMoves = list[tuple[int, int, int, int, int, int]]
 
 
-def _mixed_in_a_dict(parts: Sequence[tuple[Scalar, Image]]) -> Masses | None:
-    """Mix a few atoms as integers over two common denominators, if all is rational."""
-    rows, atom_unit, weight_unit = [], 1, 1
-    for w, ((atoms, weights), shift, scale) in parts:
+def in_integers(moves: Sequence[Move]) -> WholeMoves | None:
+    """Take rational moves apart, which costs as much as mixing a few atoms does."""
+    rows = []
+    for w, shift, scale in moves:
         if not (type(w) is fmpq and type(shift) is fmpq and type(scale) is fmpq):
             return None
-        if not (atoms.is_rational and weights.is_rational):
+        rows.append((int(w.p), int(w.q), int(shift.p), int(shift.q), int(scale.p), int(scale.q)))
+    return rows
+
+
+def mixed_if_few(moves: WholeMoves, laws: Sequence[Masses]) -> Masses | None:
+    """Mix a law for each move in a dict of integers, unless the atoms are many or not rational."""
+    size, atom_unit, weight_unit = 0, 1, 1
+    for i, (atoms, weights) in enumerate(laws):
+        size += atoms.size
+        if size > FEW or not (atoms.is_rational and weights.is_rational):
             return None
-        below_shift, below_atoms = int(shift.q), int(scale.q) * atoms.denominator
-        below_weights = int(w.q) * weights.denominator
-        atom_unit = lcm(atom_unit, below_shift, below_atoms)
-        weight_unit = lcm(weight_unit, below_weights)
-        rows.append((shift, scale, w, below_shift, below_atoms, below_weights, atoms, weights))
+        _, below_share, _, below_offset, _, below_slope = moves[i]
+        atom_unit = lcm(atom_unit, below_offset, below_slope * atoms.denominator)
+        weight_unit = lcm(weight_unit, below_share * weights.denominator)
+    require_within("atoms", size, "a mixture")
     pooled: dict[int, int] = {}
-    for shift, scale, w, below_shift, below_atoms, below_weights, atoms, weights in rows:
-        offset = int(shift.p) * (atom_unit // below_shift)
-        slope = int(scale.p) * (atom_unit // below_atoms)
-        share = int(w.p) * (weight_unit // below_weights)
+    for i, (atoms, weights) in enumerate(laws):
+        share, below_share, offset, below_offset, slope, below_slope = moves[i]
+        share *= weight_unit // (below_share * weights.denominator)
+        offset *= atom_unit // below_offset
+        slope *= atom_unit // (below_slope * atoms.denominator)
         masses = weights.listed()
-        for i, x in enumerate(atoms.listed()):
+        for j, x in enumerate(atoms.listed()):
             atom = offset + slope * x
-            pooled[atom] = pooled.get(atom, 0) + share * masses[i]
+            pooled[atom] = pooled.get(atom, 0) + share * masses[j]
     return _of_pool(pooled, atom_unit, weight_unit)
+
+
+def mixed(parts: Sequence[tuple[Scalar, Image]]) -> Masses:
+    """Return the sum of weight * image over the parts."""
+    moves, laws, size = [], [], 0
+    for weight, (law, shift, scale) in parts:
+        moves.append((weight, shift, scale))
+        laws.append(law)
+        size += law.atoms.size
+    if size <= FEW and (whole := in_integers(moves)) and (pooled := mixed_if_few(whole, laws)):
+        return pooled
+    require_within("atoms", size, "a mixture")
+    atoms = Column.joined([law.atoms.affine(shift, scale) for _, (law, shift, scale) in parts])
+    return merged(atoms, Column.joined([image.law.weights.affine(NOUGHT, w) for w, image in parts]))
 
 
 def _of_pool(pooled: dict[int, int], atom_unit: int, weight_unit: int) -> Masses:

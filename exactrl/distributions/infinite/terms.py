@@ -28,7 +28,7 @@ from exactrl.size_limits import require_within
 Kind = TypeVar("Kind")
 
 # Copies of a shape share a column, but each shape is a few Python objects.
-_ATOMS_PER_SHAPE = 100
+ATOMS_PER_SHAPE = 100
 
 _FAMILIES = {
     Ramp: "a piecewise polynomial",
@@ -73,7 +73,7 @@ def size(terms: Iterable[Term]) -> int:
 
 def bulk(terms: Terms) -> int:
     """Return the number of atoms that would take as much work and room."""
-    return size(terms) + _ATOMS_PER_SHAPE * (len(terms) - 1)
+    return size(terms) + ATOMS_PER_SHAPE * (len(terms) - 1)
 
 
 def is_finite(terms: Terms) -> bool:

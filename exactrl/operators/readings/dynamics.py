@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Hashable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
 from exactrl.distributions.draws import Cut, Draw, law_drawn
+from exactrl.distributions.finite.masses import Move, WholeMoves, in_integers
 from exactrl.mdp import MDP
 from exactrl.mdp.columns import Weights
 from exactrl.mdp.model import require_mdp
 from exactrl.mdp.outcomes import ENDED
 from exactrl.mdp.policies import PolicyLike, read_policy
-from exactrl.numbers import ONE, Scalar
-from exactrl.operators.terms import Callback, Operator
-from exactrl.operators.terms.transitions import Transition, branch
+from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, current_observer
+from exactrl.numbers.memory import FORGETTERS
+from exactrl.operators.terms import Affine, Callback, Operator
+from exactrl.operators.terms.transitions import PURE, Transition, branch
 
 # The index of a state, `ENDED`, or the indices of a state and one of its actions.
 Place = int | tuple[int, int]
@@ -33,17 +36,73 @@ class Drawing(NamedTuple):
         return branch(self.callback, self.transition.paying(reward))
 
 
-# The probability of a transition, the term that it gives, and the state that it reaches.
-Branch = tuple[Scalar, Operator | Drawing, int]
-# A callback, kept so that its id is not used again; its branches; and the terms that they share.
-_Memory = tuple[Callback, dict[Place, list[Branch]], dict[Hashable, Operator | Drawing]]
+class Branches:
+    """The branches of a step from one place. Each moves the result of a term at a next state.
+
+    Most terms are shifts of one other, and with the shift set apart that is interpreted once.
+    """
+
+    def __init__(self, moves: list[Move], targets: list[tuple[Operator | Drawing, int]]) -> None:
+        self.moves, self.targets = moves, targets
+
+    @cached_property
+    def whole_moves(self) -> WholeMoves | None:
+        return in_integers(self.moves)
+
+
+class _Outcomes:
+    """What one callback gives on one MDP, whatever the policy."""
+
+    def __init__(self, callback: Callback) -> None:
+        self._callback = callback
+        self._branches: dict[tuple[int, int], Branches] = {}
+        self._shared_terms: dict[Hashable, Operator | Drawing] = {}
+
+    def after(self, mdp: MDP, x: int, a: int) -> Branches:
+        if (branches := self._branches.get((x, a))) is not None:
+            return branches
+        (action, outcomes), branches = mdp.choices[x][a], Branches([], [])
+        for p, y, reward in outcomes:
+            likeness = id(reward), y == x, y == ENDED
+            if (term := self._shared_terms.get(likeness)) is None:
+                names = mdp.states[x], action, mdp.state_at(y)
+                transition = Transition(reward, mdp.discount, y == x, y == ENDED, names)
+                term, is_shared = _term(self._callback, transition)
+                if is_shared:
+                    self._shared_terms[likeness] = term
+            if type(term) is Affine:
+                branches.moves.append((p, term.shift, term.scale))
+                branches.targets.append((term.inner, y))
+            else:
+                branches.moves.append((p, NOUGHT, ONE))
+                branches.targets.append((term, y))
+        self._branches[x, a] = branches
+        return branches
+
+
+# By the id of each living MDP, what the pure callbacks give on it; or None if that is not kept.
+_KEPT: dict[int, dict[int, _Outcomes] | None] = {}
+FORGETTERS.append(_KEPT.clear)
+
+
+def _outcomes(callback: Callback, mdp: MDP) -> _Outcomes:
+    """A user's callback may read what its owner later changes, so it is always asked afresh."""
+    if id(callback) not in PURE or current_observer():
+        return _Outcomes(callback)
+    if id(mdp) not in _KEPT:
+        # What a callback makes of a formula may depend on the case that is being worked out.
+        is_rational = not mdp.has_draws and Formula not in map(type, mdp.scalars())
+        _KEPT[id(mdp)] = {} if is_rational else None
+        weakref.finalize(mdp, _KEPT.pop, id(mdp), None)
+    if (kept := _KEPT[id(mdp)]) is None:
+        return _Outcomes(callback)
+    if id(callback) not in kept:
+        kept[id(callback)] = _Outcomes(callback)
+    return kept[id(callback)]
 
 
 class Dynamics:
-    """An MDP with a policy. It remembers what each callback gave for each transition.
-
-    A callback may read what its owner later changes, so each call of the library makes its own.
-    """
+    """An MDP with a policy, for one call of the library. It remembers the branches of each step."""
 
     def __init__(self, mdp: MDP, policy: PolicyLike = None, keyed_by_action: bool = False) -> None:
         require_mdp(mdp)
@@ -51,7 +110,8 @@ class Dynamics:
         # Where an estimate has its entries.
         self.places: Sequence[Place] = self.pairs if keyed_by_action else range(len(mdp.states))
         self._policy = None if policy is None else read_policy(mdp, policy)
-        self._steps: dict[int, _Memory] = {}
+        # By the id of a callback, which its outcomes keep from being used again.
+        self._steps: dict[int, tuple[_Outcomes, dict[Place, Branches]]] = {}
 
     @property
     def policy(self) -> list[Weights]:
@@ -64,27 +124,24 @@ class Dynamics:
     def pairs(self) -> list[Place]:
         return [(x, a) for x, choices in enumerate(self.mdp.choices) for a in range(len(choices))]
 
-    def branches(self, callback: Callback, place: Place) -> list[Branch]:
+    def branches(self, callback: Callback, place: Place) -> Branches:
         """Return the branches of a step from a place."""
         if (memory := self._steps.get(id(callback))) is None:
-            memory = self._steps[id(callback)] = callback, {}, {}
-        _, known, terms = memory
+            memory = self._steps[id(callback)] = _outcomes(callback, self.mdp), {}
+        outcomes, known = memory
         if place in known:
             return known[place]
-        mdp, branches = self.mdp, []
-        x = place if isinstance(place, int) else place[0]
-        weights: Weights = self.policy[x] if isinstance(place, int) else [(place[1], ONE)]
-        for a, weight in weights:
-            action, outcomes = mdp.choices[x][a]
-            for p, y, reward in outcomes:
-                likeness = id(reward), y == x, y == ENDED
-                if (term := terms.get(likeness)) is None:
-                    names = mdp.states[x], action, mdp.state_at(y)
-                    transition = Transition(reward, mdp.discount, y == x, y == ENDED, names)
-                    term, is_shared = _term(callback, transition)
-                    if is_shared:
-                        terms[likeness] = term
-                branches.append((p if weight is ONE else weight * p, term, y))
+        if isinstance(place, tuple):
+            return outcomes.after(self.mdp, *place)
+        weights = self.policy[place]
+        if len(weights) == 1 and weights[0][1] is ONE:
+            branches = outcomes.after(self.mdp, place, weights[0][0])
+        else:
+            branches = Branches([], [])
+            for a, weight in weights:
+                own = outcomes.after(self.mdp, place, a)
+                branches.moves += [(weight * p, shift, scale) for p, shift, scale in own.moves]
+                branches.targets += own.targets
         known[place] = branches
         return branches
 

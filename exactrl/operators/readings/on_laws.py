@@ -1,7 +1,7 @@
 """Terms read on return distributions."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from exactrl.distributions import Distribution, InfiniteLaw, Masses
 from exactrl.distributions.draws import Cut, Draw
@@ -17,7 +17,7 @@ from exactrl.mdp import Chain
 from exactrl.numbers import NOUGHT, ONE, Scalar, vanishes
 from exactrl.operators.interpreter import Field
 from exactrl.operators.readings.census import refuse_if_too_many_atoms
-from exactrl.operators.readings.dynamics import Dynamics, Place
+from exactrl.operators.readings.dynamics import Branches, Dynamics, Place
 from exactrl.operators.readings.on_models import ModelReading
 from exactrl.operators.terms import Operator
 from exactrl.operators.terms.ties import Ties, greedy_weights
@@ -68,6 +68,18 @@ class LawReading(ModelReading[Held]):
                 return held(mixed_images([(w, _unmoved(x), x.shift, x.scale) for w, x in parts]))
         return Image(masses.mixed(parts))  # type: ignore[arg-type]
 
+    def gathered(self, branches: Branches, reached: Sequence[Held]) -> Held:
+        """Skip the images where the laws are small and unmoved, as in most tiny backups."""
+        laws = []
+        for law, shift, scale in reached:
+            if type(law) is not Masses or shift is not NOUGHT or scale is not ONE:
+                break
+            laws.append(law)
+        else:
+            if (moves := branches.whole_moves) and (pooled := masses.mixed_if_few(moves, laws)):
+                return Image(pooled)
+        return super().gathered(branches, reached)
+
     def noisy(self, law: InfiniteLaw, x: Held) -> Held:
         return _summed(lambda: independent_sum(law, released(x)))
 
@@ -105,11 +117,7 @@ class LawReading(ModelReading[Held]):
             if x.shift is not NOUGHT or x.scale is not ONE:
                 x = held(released(x))
             laws.append(x)
-            if isinstance(x, Image):
-                atoms += x.law.atoms.size
-            else:
-                atoms += terms.bulk(terms_of(x.law))
-                self._may_count_ahead = False
+            atoms += x.law.atoms.size if isinstance(x, Image) else terms.bulk(terms_of(x.law))
             require_within("atoms", atoms, "a backup")
         self._atoms_before, self._atoms = self._atoms, atoms
         return laws
@@ -121,9 +129,7 @@ class LawReading(ModelReading[Held]):
         growth, room = self._atoms / self._atoms_before, current_limit("atoms") / self._atoms
         if growth > room ** (1 / (len(stages) - done)):
             self._may_count_ahead = False
-            refuse_if_too_many_atoms(
-                self.dynamics, stages, done, lambda x: cast(Masses, estimate(x).law)
-            )
+            refuse_if_too_many_atoms(self.dynamics, stages, done, lambda x: estimate(x).law)
 
     def fix(
         self, body: Callable[[Field[Held]], Field[Held]], guess: Field[Held] | None = None

@@ -10,8 +10,8 @@ from exactrl.errors import ModelError, NoClosedForm
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar
 from exactrl.operators.interpreter import Field, Reading, T, interpret, remembered
-from exactrl.operators.readings.dynamics import Drawing, Dynamics, Place
-from exactrl.operators.terms import Affine, Callback, Operator
+from exactrl.operators.readings.dynamics import Branches, Drawing, Dynamics, Place
+from exactrl.operators.terms import Callback, Operator
 from exactrl.operators.terms.ties import Ties
 from exactrl.size_limits import require_within
 
@@ -32,24 +32,28 @@ class ModelReading(Reading[T]):
                 return results[place]
             if place == ENDED:
                 return self.constant(NOUGHT)
-            parts = []
-            for probability, term, successor in self.dynamics.branches(callback, place):
-                # Most terms are shifts of one other, which is then interpreted only once.
-                inner = term.inner if type(term) is Affine else term
-                if (field := fields.get(id(inner))) is None:
-                    field = fields[id(inner)] = (
-                        self._drawn(inner, follow) if isinstance(inner, Drawing) else follow(inner)
+            branches, reached = self.dynamics.branches(callback, place), []
+            for term, successor in branches.targets:
+                if (field := fields.get(id(term))) is None:
+                    field = fields[id(term)] = (
+                        self.drawn(term, follow) if isinstance(term, Drawing) else follow(term)
                     )
-                x = field(successor)
-                if type(term) is Affine:
-                    x = self.affine(term.shift, term.scale, x)
-                parts.append((probability, x))
-            result = results[place] = self.mix(parts)
+                reached.append(field(successor))
+            result = results[place] = self.gathered(branches, reached)
             return result
 
         return at
 
-    def _drawn(self, drawing: Drawing, follow: Callable[[Operator], Field[T]]) -> Field[T]:
+    def gathered(self, branches: Branches, reached: Sequence[T]) -> T:
+        """Return the mixture of what each branch reaches, with that branch's shift and scale."""
+        return self.mix(
+            [
+                (p, x if scale is ONE and shift is NOUGHT else self.affine(shift, scale, x))
+                for (p, shift, scale), x in zip(branches.moves, reached, strict=True)
+            ]
+        )
+
+    def drawn(self, drawing: Drawing, follow: Callable[[Operator], Field[T]]) -> Field[T]:
         """Read the term with the reward as a symbol, on each side of what it is compared with."""
 
         def given(reward: Draw | Scalar, place: Place) -> T:
@@ -119,7 +123,8 @@ class ModelReading(Reading[T]):
 
     def field_of(self, entries: Sequence[T]) -> Field[T]:
         """Return the estimate with these entries, in the order of `dynamics.places`."""
-        table = dict(zip(self.dynamics.places, entries, strict=True))
+        # Even a keyword for zip shows in a tiny backup.
+        table = dict(zip(self.dynamics.places, entries))  # noqa: B905
 
         def at(place: Place) -> T:
             if place in table:

@@ -26,15 +26,15 @@ from exactrl.numbers import (
 # A name, or a function from a state and {tied action: law} to an action or {action: probability}.
 Ties = str | Callable[[Any, dict[Any, Explicit]], Any]
 
-_NAMES = ("first", "last", "uniform")
+TIE_NAMES = ("first", "last", "uniform")
 
 
 def read_ties(ties: Ties) -> Ties:
     if callable(ties):
         require_function(ties, "a rule for ties", "state", "laws")
-    elif not isinstance(ties, str) or ties not in _NAMES:
+    elif not isinstance(ties, str) or ties not in TIE_NAMES:
         raise ModelError(
-            f"ties must be {', '.join(map(repr, _NAMES))} or a function of (state, laws), "
+            f"ties must be {', '.join(map(repr, TIE_NAMES))} or a function of (state, laws), "
             f"not {quoted(ties)}"
         )
     return ties

@@ -1,13 +1,23 @@
 """The transition that a step's callback sees."""
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, TypeVar
 
 from exactrl.errors import ModelError
 from exactrl.numbers import Exact, Scalar, as_callback, report_escape
 from exactrl.operators.terms.algebra import HERE, Operator, as_operator
 
 Callback = Callable[["Transition", Operator], Any]
+_Marked = TypeVar("_Marked", bound=Callback)
+
+# The library's callbacks that read nothing but the transition, by their ids.
+PURE: dict[int, Callback] = {}
+
+
+def pure(callback: _Marked) -> _Marked:
+    """Let what the callback gives be kept with an MDP, from one call of the library to the next."""
+    PURE[id(callback)] = callback
+    return callback
 
 
 class Transition:
