@@ -16,7 +16,9 @@ def read_pairs(given: Any, what: str, form: str) -> tuple[list[Any], list[Any]]:
     else:
         entries = read_list(given, f"{what} is a list of {form} pairs")
         for entry in entries:
-            is_row = isinstance(entry, (tuple, list, np.ndarray)) and getattr(entry, "ndim", 1)
+            is_row = (
+                entry.ndim if isinstance(entry, np.ndarray) else isinstance(entry, (tuple, list))
+            )
             if not is_row or len(entry) != 2:
                 raise ModelError(f"{what} is made of {form} pairs, and {quoted(entry)} is not one")
         firsts, seconds = [entry[0] for entry in entries], [entry[1] for entry in entries]
