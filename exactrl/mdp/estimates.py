@@ -7,7 +7,7 @@ import numpy as np
 
 from exactrl.errors import ModelError
 from exactrl.mdp.model import MDP
-from exactrl.numbers import quoted, stored_entry
+from exactrl.numbers import is_list, quoted, stored_entry
 
 
 def estimate_entries(mdp: MDP, estimate: Any) -> tuple[dict[Any, Any], bool]:
@@ -22,7 +22,7 @@ def estimate_entries(mdp: MDP, estimate: Any) -> tuple[dict[Any, Any], bool]:
                 f"{len(mdp.states)} states and a column for each of their actions"
             )
         return dict(zip(mdp.pairs, estimate.flat, strict=True)), True
-    if isinstance(estimate, (list, tuple)) or (isinstance(estimate, np.ndarray) and estimate.ndim):
+    if is_list(estimate):
         if len(estimate) != len(mdp.states):
             raise ModelError(
                 f"the estimate has {len(estimate)} entries for {len(mdp.states)} states"

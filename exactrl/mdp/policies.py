@@ -10,7 +10,7 @@ from exactrl.errors import ExactRLError, ModelError
 from exactrl.mdp.columns import Weights
 from exactrl.mdp.model import MDP, require_mdp
 from exactrl.mdp.rules import varies
-from exactrl.numbers import ONE, Reader, listed, quoted, read_probabilities, vanishes
+from exactrl.numbers import ONE, Reader, is_list, listed, quoted, read_probabilities, vanishes
 
 # {state: action or {action: probability}}, a list of those in the order of the states,
 # "uniform", or None where no state has a choice.
@@ -53,7 +53,7 @@ def _entries(mdp: MDP, policy: PolicyLike) -> list[Any]:
     if isinstance(policy, (dict, Mapping)):
         for state, entry in policy.items():
             entries[mdp.place(state, "the policy's state")] = entry
-    elif isinstance(policy, (list, tuple, np.ndarray)):
+    elif is_list(policy):
         if len(policy) != len(entries):
             raise ModelError(f"the policy has {len(policy)} entries for {len(entries)} states")
         return list(policy)

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from operator import mul
 from typing import Any
 
-import numpy as np
 from flint import arb, fmpq
 
 from exactrl.distributions import Distribution, Masses
@@ -34,6 +33,7 @@ from exactrl.numbers import (
     by_cases,
     holds,
     is_constant,
+    is_list,
     largest,
     listed,
     power,
@@ -258,4 +258,4 @@ def _by_state(value: Any) -> Mapping[Hashable, Any] | None:
         return value.stored_entries()
     if isinstance(value, Mapping):
         return value
-    return dict(enumerate(value)) if isinstance(value, (list, tuple, np.ndarray)) else None
+    return dict(enumerate(value)) if is_list(value) else None

@@ -25,7 +25,7 @@ from exactrl.numbers.column import Column
 from exactrl.numbers.inputs.callbacks import require_function
 from exactrl.numbers.inputs.expressions import replaced, substituted
 from exactrl.numbers.inputs.floats import simplest_between
-from exactrl.numbers.inputs.holders import HoldsNumbers, symbols_in
+from exactrl.numbers.inputs.holders import HoldsNumbers, is_list, symbols_in
 from exactrl.numbers.inputs.parameters import read_range
 from exactrl.numbers.inputs.probabilities import (
     checked_probabilities,
@@ -138,6 +138,7 @@ __all__ = [
     "implied",
     "in_role",
     "is_constant",
+    "is_list",
     "is_operand",
     "is_real_everywhere",
     "is_seen_nonzero",

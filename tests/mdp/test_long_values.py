@@ -48,3 +48,9 @@ def test_occupancies_and_shares_are_multiples_of_the_visitations(horizon):
     assert fractions(rl.on_policy_distribution(MDP, POLICY, horizon)) == {
         x: count / sum(counts.values()) for x, count in counts.items()
     }
+
+
+@pytest.mark.parametrize("query", [rl.value, rl.visitations, rl.occupancy])
+def test_a_key_that_cannot_be_hashed_is_unknown(query):
+    with pytest.raises(rl.UnknownKey, match=r"no entry for \[0, 1\]"):
+        query(MDP, POLICY, 30)[[0, 1]]

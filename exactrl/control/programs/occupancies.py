@@ -19,6 +19,7 @@ from exactrl.numbers import (
     Table,
     by_cases,
     holds,
+    is_list,
     permitted,
     quoted,
     show,
@@ -38,7 +39,7 @@ def read_occupancy(mdp: MDP, occupancy: Any) -> list[Scalar]:
             entries[key] = stored_entry(occupancy, key)
     elif isinstance(occupancy, np.ndarray) and occupancy.ndim == 2:
         entries, _ = estimate_entries(mdp, occupancy)
-    elif _is_list(occupancy) and len(occupancy) == len(entries):
+    elif is_list(occupancy) and len(occupancy) == len(entries):
         entries = dict(zip(entries, occupancy, strict=True))
     else:
         raise ModelError(
@@ -47,10 +48,6 @@ def read_occupancy(mdp: MDP, occupancy: Any) -> list[Scalar]:
         )
     read = Reader(mdp, occupancy)
     return [read(entry, f"the occupancy of {where(*k)}") for k, entry in entries.items()]
-
-
-def _is_list(value: object) -> bool:
-    return isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
 
 
 @by_cases

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+import numpy as np
 import sympy
 from flint import fmpq
 
@@ -53,6 +54,11 @@ class Wrapper(HoldsNumbers):
 
     def scalars(self) -> Iterator[Scalar]:
         yield self.scalar
+
+
+def is_list(value: object) -> bool:
+    """Return whether an argument gives its entries by position. A 0-d array is one number."""
+    return isinstance(value, (list, tuple)) or (isinstance(value, np.ndarray) and value.ndim > 0)
 
 
 def formulas_in(value: object) -> Iterator[sympy.Expr | Formula]:

@@ -13,7 +13,7 @@ from exactrl.errors import NumberError, UnknownKey
 from exactrl.numbers.algebra.forms import show
 from exactrl.numbers.algebra.formula import Formula, Scalar
 from exactrl.numbers.algebra.whole_parts import fingerprint
-from exactrl.numbers.deferred import Coprime, Deferred
+from exactrl.numbers.deferred import Coprime, as_held
 from exactrl.numbers.inputs.holders import HoldsNumbers
 from exactrl.numbers.inputs.reading import read_extended
 from exactrl.numbers.outputs.display import listed, quoted
@@ -34,8 +34,11 @@ class Table(Mapping[Any, Any], HoldsNumbers):
 
     def stored(self, key: Hashable) -> Any:
         """Return an entry as the library holds it."""
+        return self._entries[self._place(key)]
+
+    def _place(self, key: Hashable) -> int:
         try:
-            return self._entries[self._places[key]]
+            return self._places[key]
         except (KeyError, TypeError):
             keys = listed(list(self._places), quoted, "keys")
             raise UnknownKey(f"there is no entry for {quoted(key)}; the keys are {keys}") from None
@@ -45,11 +48,10 @@ class Table(Mapping[Any, Any], HoldsNumbers):
         return {key: self._entries[place] for key, place in self._places.items()}
 
     def __getitem__(self, key: Hashable) -> Any:
-        if type(self._entries) is Deferred and key in self._places:
-            entry = self._entries.held[self._places[key]]
-            if type(entry) is Coprime and not wants_exact():
-                return entry.expression()
-        entry = self.stored(key)
+        entries = self._entries if wants_exact() else as_held(self._entries)
+        entry = entries[self._place(key)]
+        if type(entry) is Coprime:
+            return entry.expression()
         return publish(entry) if isinstance(entry, _NUMBERS) else entry
 
     def __contains__(self, key: object) -> bool:
