@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 import numpy as np
 
-from exactrl.control.methods.integer_form import IntegerForm
 from exactrl.control.methods.iteration import best_of
 from exactrl.control.problems import Problem, Ties
-from exactrl.linear.rational.horizons import Iterate
+from exactrl.linear.rational.horizons import Iterate, Step
 from exactrl.mdp import MDP
 from exactrl.numbers import NOUGHT, Formula, Scalar
 
@@ -49,7 +49,7 @@ def iterated_values(mdp: MDP, start: Sequence[Scalar], steps: int) -> Sequence[S
 
 def _stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[Stage]:
     if problem.is_rational and Formula not in map(type, values):
-        yield from _integer_stages(IntegerForm(problem), Iterate.of(values), steps)
+        yield from _integer_stages(problem, values, steps)
         return
     for _ in range(steps):
         q = [problem.backed_up(k, values) for k in range(len(problem.rows))]
@@ -57,10 +57,12 @@ def _stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[
         yield values.copy, bytes(ties)
 
 
-def _integer_stages(form: IntegerForm, x: Iterate, steps: int) -> Iterator[Stage]:
-    multiple = form.share_multiple(steps)
-    base = x.base.lcm(multiple)
+def _integer_stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[Stage]:
+    numbers: Any = (problem.rows, problem.gamma, problem.rewards, steps)
+    step = Step(*numbers)
+    firsts, owners = np.array(problem.starts[:-1]), np.array(problem.owners)
+    x = step.ready(Iterate.of(values))
     for _ in range(steps):
-        q = form.applied(x.numerators, x.denominator)
-        x = Iterate(np.maximum.reduceat(q, form.firsts), x.denominator * multiple, base)
-        yield x.values, (q == x.numerators[form.owners]).tobytes()
+        q = step.image(x)
+        x = Iterate(np.maximum.reduceat(q.numerators, firsts), q.denominator, q.base)
+        yield x.values, (q.numerators == x.numerators[owners]).tobytes()

@@ -8,9 +8,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from exactrl.linear.rational.fractions import common_multiple
-from exactrl.linear.refusals import require_room
 from exactrl.numbers import NOUGHT, ONE
-from exactrl.size_limits import require_within
 
 Rows = Sequence[Mapping[int, fmpq]]
 Integers: TypeAlias = Any  # An array of Python's or FLINT's integers, which do not overflow.
@@ -47,18 +45,6 @@ class IntegerRows:
         """Return the image of numerators/denominator, times the denominator and the multiples."""
         sums = np.add.reduceat(numerators[self.columns] * self.entries, self.starts[:-1])
         return sums + self.constants * np.array(denominator, object)
-
-    def share_multiple(self, steps: int) -> fmpz:
-        """Give all rows one multiple, by which a denominator grows in each of so many steps."""
-        common = np.lcm.reduce(self.multiples)
-        bits = (common - 1).bit_length() * steps
-        require_within("digits", bits * 3 // 10, "this horizon")
-        require_room(len(self.lengths), bits, "this horizon")
-        factors = common // self.multiples
-        self.multiples = self.multiples * factors
-        self.entries = self.entries * factors.repeat(self.lengths)
-        self.constants = self.constants * factors
-        return fmpz(common)
 
 
 def _parts(numbers: Sequence[fmpq], scale: fmpq) -> tuple[Integers, Integers, Any]:
