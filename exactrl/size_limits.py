@@ -8,7 +8,7 @@ _LIMITS = {
     "atoms": 5_000_000,
     "steps": 1_000_000,
     "digits": 10_000_000,
-    "total_digits": 2_000_000_000,
+    "total_digits": 6_000_000_000,
     "terms": 1_000_000,
     "equations": 5_000,
     "cases": 1_000,

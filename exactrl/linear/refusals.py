@@ -3,7 +3,9 @@
 import math
 
 from exactrl.errors import Undefined
-from exactrl.size_limits import require_within
+from exactrl.size_limits import current_limit, require_within
+
+_DIGITS_A_BIT = math.log10(2)
 
 
 def singular() -> Undefined:
@@ -12,4 +14,9 @@ def singular() -> Undefined:
 
 def require_room(count: int, bits: float, job: str) -> None:
     """Refuse to find so many numbers of this length, if together they would pass the limit."""
-    require_within("total_digits", int(count * bits * math.log10(2)), job)
+    require_within("total_digits", int(count * bits * _DIGITS_A_BIT), job)
+
+
+def share_of_room(bits: float) -> float:
+    """Return the share of that limit that so many bits take."""
+    return int(bits * _DIGITS_A_BIT) / current_limit("total_digits")

@@ -9,10 +9,11 @@ from typing import Any
 from exactrl.linear.components import components
 from exactrl.linear.rational.acyclic import solve_acyclic
 from exactrl.linear.rational.solving import solve_rational
+from exactrl.linear.substitution import substitute
 from exactrl.linear.symbolic.solving import require_nonzero, solve_polynomial
 from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, vanishes
 from exactrl.numbers.algebra.formula import inverse_of_nonzero
-from exactrl.numbers.deferred import Deferred, as_held, sum_of_products
+from exactrl.numbers.deferred import Coprime, Deferred, as_held, sum_of_products
 
 Row = Mapping[int, Scalar]
 
@@ -52,8 +53,9 @@ def solve(rows: Sequence[Row], scale: Scalar, constants: Sequence[Scalar]) -> Se
     groups = components(rows)
     if len(groups) == 1 < len(rows):
         return _solve_component(rows, scale, constants, has_formulas)
-    if is_large and len(groups) == len(rows):
-        system: Any = (rows, scale, constants, [i for [i] in groups])
+    # Where no row adds two unknowns, `fmpq` itself runs no long gcd, here or in what follows.
+    if is_large and len(groups) == len(rows) and max(map(len, rows)) > 1:
+        system: Any = (rows, scale, constants, groups)
         if found := solve_acyclic(*system):
             return found
     return _solve_in_turn(rows, scale, constants, groups, has_formulas)
@@ -66,32 +68,35 @@ def _solve_in_turn(
     groups: list[list[int]],
     has_formulas: bool,
 ) -> Sequence[Scalar]:
-    solution: list[Any] = [NOUGHT] * len(rows)
-    is_deferred = False
-
-    def known_part(i: int) -> Scalar:
+    def known_part(i: int, solution: Any) -> Scalar:
         """The right side of equation i while the unknowns of its component are still zero."""
         known = [(entry, solution[j]) for j, entry in rows[i].items() if solution[j] is not NOUGHT]
         return constants[i] + scale * sum_of_products(known) if known else constants[i]
 
-    for members in groups:
+    def find(members: list[int], solution: Any) -> None:
         if len(members) == 1:
             [i] = members
-            value = known_part(i)
+            value = known_part(i, solution)
             if i in rows[i]:
                 pivot = ONE - scale * rows[i][i]
                 require_nonzero(pivot)
                 value *= inverse_of_nonzero(pivot)
             solution[i] = value
-            continue
+            return
         members.sort()
         local = {i: place for place, i in enumerate(members)}
         block = [{local[j]: x for j, x in rows[i].items() if j in local} for i in members]
-        values = _solve_component(block, scale, list(map(known_part, members)), has_formulas)
-        is_deferred |= type(values) is Deferred
+        right = [known_part(i, solution) for i in members]
+        values = _solve_component(block, scale, right, has_formulas)
         for i, value in zip(members, as_held(values), strict=True):
             solution[i] = value
-    return Deferred(solution) if is_deferred else solution
+
+    if not has_formulas and len(rows) > _FEW_UNKNOWNS:
+        return substitute(groups, rows, find, NOUGHT)
+    solution: list[Any] = [NOUGHT] * len(rows)
+    for members in groups:
+        find(members, solution)
+    return Deferred(solution) if Coprime in map(type, solution) else solution
 
 
 def _solve_component(rows: Any, scale: Any, constants: Any, has_formulas: bool) -> Sequence[Scalar]:

@@ -98,6 +98,8 @@ def _action_counts(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> Defer
 
 def _counts(chain: Chain) -> Sequence[Scalar | float]:
     endless = chain.endless_classes()
+    if not endless:
+        return visit_counts(chain).entries  # type: ignore[no-any-return]
     entered = visit_counts(chain.stopped_at(x for members in endless for x in members)).entries
     counts = list(as_held(entered))
     for members in endless:

@@ -91,9 +91,9 @@ def sum_of_products(terms: Sequence[tuple[Scalar, Any]]) -> Scalar:
 
 
 class Deferred(Sequence[Scalar]):
-    """A list of numbers, some of which are still `Coprime` pairs."""
+    """A list of numbers, some of which are still `Coprime` pairs. `held` is a list, or like one."""
 
-    def __init__(self, held: list[Any]) -> None:
+    def __init__(self, held: Any) -> None:
         self.held = held
 
     def __eq__(self, other: object) -> bool:

@@ -1,8 +1,12 @@
-"""Cubic work on a large component is refused before it starts."""
+"""Work and memory on a large system stay within the limits."""
+
+import pickle
+from random import Random
 
 import pytest
 
 import exactrl as rl
+from exactrl.numbers.deferred import as_held
 
 
 @pytest.mark.parametrize("gamma", ["1/2", rl.gamma])
@@ -36,3 +40,58 @@ def test_a_short_solution_is_found_however_long_the_determinant():
 def test_a_horizon_with_too_many_digits_is_refused(query, states, steps):
     with pytest.raises(rl.LimitExceeded, match="total_digits"):
         query(rl.examples.random_walk(states, "99/100"), horizon=steps)
+
+
+def path(size, steps, reward, last):
+    table = {x: [(p, min(x + step, size), reward) for p, step in steps] for x in range(size)}
+    return rl.MDP(table | last, "9/10")
+
+
+STEPS = pytest.mark.parametrize("steps", [[(1, 1)], [("1/2", 1), ("1/2", 2)]])
+
+
+@STEPS
+@pytest.mark.parametrize("query", [rl.value, rl.visitations, rl.optimal])
+@pytest.mark.parametrize("after", [None, 2999])
+def test_a_long_chain_with_too_many_digits_is_refused(steps, query, after):
+    mdp = path(3000, steps, 1, {3000: [(1, after, 0)]})
+    with rl.limits(total_digits=10**6), pytest.raises(rl.LimitExceeded, match="total_digits"):
+        query(mdp)
+
+
+def test_the_digits_of_a_chain_are_foreseen_closely():
+    mdp = path(3000, [(1, 1)], 1, {3000: [(1, None, 0)]})  # They are 4.5 million.
+    with rl.limits(total_digits=4_600_000):
+        assert rl.value(mdp)[0] == 10 - 10 * mdp.gamma**3000
+    with rl.limits(total_digits=4_400_000), pytest.raises(rl.LimitExceeded, match=r"4,[45]\d\d,"):
+        rl.value(mdp)
+
+
+@STEPS
+def test_a_long_chain_of_short_values_is_solved(steps):
+    with rl.limits(total_digits=10**5):
+        assert set(rl.value(path(3000, steps, 1, {3000: [(1, 3000, 1)]})).values()) == {10}
+
+
+@pytest.mark.parametrize("size", [2, 40])
+def test_the_denominators_of_rewards_do_not_pile_up_over_a_horizon(size):
+    ring = rl.MDP({x: [(1, (x + 1) % size, ("1/3", "1/7")[x % 2])] for x in range(size)}, 1)
+    with rl.limits(digits=100):
+        values = rl.value(ring, horizon=1001)
+        assert values == rl.optimal(ring, horizon=1001).value
+    assert values[0] == rl.number("501/3 + 500/7")
+
+
+@pytest.mark.parametrize("steps", [[(1, 1)], [("1/3", 0), ("1/3", 1), ("1/3", 3)]])
+@pytest.mark.parametrize("query", [rl.value, rl.visitations])
+@pytest.mark.parametrize("after", [None, 1199])
+def test_values_that_were_dropped_to_save_room_are_found_again(steps, query, after):
+    mdp = path(1200, steps, 1, {1200: [(1, after, 0)]})
+    whole = query(mdp)
+    digits = sum(x.q.bit_length() for x in whole.values()) * 3 // 10
+    with rl.limits(total_digits=2 * digits):
+        lean, other = query(mdp), query(mdp)
+
+    assert sum(x is None for x in as_held(lean._entries).values) > 600
+    assert all(lean.stored(x) == whole.stored(x) for x in Random(0).sample(mdp.states, 1201))
+    assert pickle.loads(pickle.dumps(other)) == whole

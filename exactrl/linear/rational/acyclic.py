@@ -8,13 +8,16 @@ from flint import fmpq, fmpz
 
 from exactrl.linear.rational.fractions import common_multiple
 from exactrl.linear.rational.integer_rows import IntegerRows, Rows
+from exactrl.linear.substitution import substitute
 from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, reduced
+
+_ONE = fmpz(1)
 
 
 def solve_acyclic(
-    rows: Rows, scale: fmpq, constants: Sequence[fmpq], order: Sequence[int]
+    rows: Rows, scale: fmpq, constants: Sequence[fmpq], groups: list[list[int]]
 ) -> Deferred | None:
-    """Substitute in this order; or give up, unless the pivots are positive and few.
+    """Find each group's one unknown in turn; or give up, unless the pivots are positive and few.
 
     A denominator is a product of pivots, so only their primes can cancel.
     """
@@ -25,16 +28,19 @@ def solve_acyclic(
     if min(pivots) <= 0 or not (suspects := common_multiple(set(pivots), SHORT_BITS)):
         return None
     starts, columns, entries = (x.tolist() for x in (form.starts, form.columns, form.entries))
-    # An unknown is zero until it is found, so its own row takes nothing from it.
-    solution: list[Any] = [Coprime(fmpz(0), one := fmpz(1))] * len(rows)
-    for i in order:
-        above, below = one * form.constants[i], one
-        for place in range(starts[i], starts[i + 1]):
-            p, q = solution[columns[place]]
+
+    def find(members: list[int], solution: Any) -> None:
+        [i] = members
+        above, below = _ONE * form.constants[i], _ONE
+        for place in range(starts[i], starts[i] + len(rows[i])):
+            known = solution[columns[place]]
+            p, q = known.p, known.q
             if q != below:
                 shared = q.gcd(below)
                 p, extra = p * (below // shared), q // shared
                 above, below = above * extra, below * extra
             above += p * entries[place]
         solution[i] = reduced(above, below * pivots[i], suspects)
-    return Deferred(solution)
+
+    # An unknown is zero until it is found, so its own row takes nothing from it.
+    return substitute(groups, rows, find, Coprime(fmpz(0), _ONE))
