@@ -46,6 +46,7 @@ from exactrl.numbers.outputs.display import brief, listed, quoted
 from exactrl.numbers.outputs.enclosures import Enclosure, WidthNotReached, read_width
 from exactrl.numbers.outputs.exact import Exact, Result, is_operand, publish
 from exactrl.numbers.outputs.table import Table, stored_entry
+from exactrl.numbers.outputs.wholes import Whole
 from exactrl.numbers.signs.balls import ball
 from exactrl.numbers.signs.comparisons import (
     ANY_SIGN,
@@ -116,6 +117,7 @@ __all__ = [
     "Solver",
     "Span",
     "Table",
+    "Whole",
     "WidthNotReached",
     "absorb",
     "as_callback",

@@ -14,7 +14,7 @@ from proofs.cli.options import SECONDS, BadInput, write_file
 from proofs.cli.report import Checked, as_json
 from proofs.cli.targets import entries_for
 from proofs.search.campaigns import INTERRUPTED
-from proofs.search.scripts import Refutation
+from proofs.search.scripts.refutations import HEADING, Refutation
 from proofs.search.workers import cores
 from proofs.statements.claims import Claim
 
@@ -104,7 +104,6 @@ def _claim_of(entry: Entry) -> Claim:
 
 def _write_script(path: Path, script: str) -> None:
     """A claim is often named as its own file is."""
-    heading = script.partition(":")[0].encode()
-    if path.is_file() and not path.read_bytes().startswith(heading):
+    if path.is_file() and not path.read_bytes().startswith(HEADING.encode()):
         raise BadInput(f"{path} exists and is not a witness's script, so it is left as it is")
     write_file(path, script)

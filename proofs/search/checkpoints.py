@@ -17,9 +17,10 @@ from proofs.claims.checksums import sealed
 from proofs.claims.choices import Choices
 from proofs.claims.domains import decode
 from proofs.claims.runs import Ending, run
+from proofs.claims.verdicts import ClaimError
 from proofs.search.methods.sampling import Sampler
 from proofs.search.refuter import Search
-from proofs.search.scripts import definition_of
+from proofs.search.scripts.writer import Writer
 
 # The version changes with the format, and whenever a round would try other points.
 FORMAT, VERSION = "exactrl-checkpoint", 1
@@ -120,10 +121,26 @@ def _fraction(text: str) -> fmpq:
     return fmpq(text)
 
 
+class _Outliner(Writer):
+    """A pickle may differ from run to run, so only its type counts."""
+
+    def opaque(self, value: object) -> str:
+        return type(value).__name__
+
+
+def _definition_of(function: object) -> list[str]:
+    """Return the source of a claim and of what it uses, as far as there is any."""
+    writer = _Outliner()
+    try:
+        return [writer.literal(function), *writer.definitions]
+    except ClaimError:
+        return []
+
+
 def _fingerprint(search: Search) -> str:
     """Hash the domains, the claim's source, and the sides that it compares at a few points."""
     function, random = search.trials.function, Random(0)
-    marks: list[object] = [definition_of(function), [*search.domains.items()]]
+    marks: list[object] = [_definition_of(function), [*search.domains.items()]]
     for _ in range(_MARKS):
         ended = run(function, decode(search.domains, Choices(Sampler(random))), Observer())
         marks.append((ended.ending.name, ended.compared))

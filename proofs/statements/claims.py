@@ -24,7 +24,7 @@ from proofs.provers.runs.solver import Z3
 from proofs.search.campaigns import Campaign
 from proofs.search.constants import BestConstant, RatioSearch
 from proofs.search.refuter import Search
-from proofs.search.scripts import Refutation
+from proofs.search.scripts.refutations import Refutation
 from proofs.search.trials import Trials
 from proofs.search.workers import cores
 from proofs.statements import accounts

@@ -1,0 +1,1 @@
+"""Writing a witness as a script that needs only `exactrl`."""
