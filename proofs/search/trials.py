@@ -43,9 +43,13 @@ class Trials:
     _running: tuple[Mapping[str, Any], float] | None = None
 
     @property
+    def refuting(self) -> Mapping[str, Any]:
+        """The latest arguments that refuted the claim, as their domains built them."""
+        return {} if self._refuted is None else self._refuted[0]
+
+    @property
     def witness(self) -> dict[str, Any] | None:
-        """The latest arguments that refuted the claim."""
-        return None if self._refuted is None else plain(self._refuted[0])
+        return None if self._refuted is None else plain(self.refuting)
 
     @property
     def failure(self) -> str:

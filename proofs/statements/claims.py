@@ -30,15 +30,10 @@ from proofs.search.workers import cores
 from proofs.statements import accounts
 from proofs.statements.certificates import written
 from proofs.statements.statement import DEFAULT_SECONDS, Statement, first_line, read_seconds
+from proofs.statements.turns import Turns
 
-# No proof is begun before this many trials, and none is accepted without some.
-FIRST_TRIALS, _FEWEST_TRIALS = 100, 20
 _TRIALS_IF_FAULTY = 3000
-_FIRST_SECONDS, _TURN_SECONDS = 0.25, 0.05
-# The search's time for each second of proving. It is more while most needles are still to be found.
-_USUAL_SHARE, _EARLY_SHARE, _EARLY_SECONDS = 0.1, 1, (0.5, 4)
 _SOLVER_SHARE, _MOST_SOLVER_SECONDS = 0.15, 3
-_KEPT_SHARE, _MOST_KEPT = 0.3, 10
 _MOST_CASES = 10**6
 
 
@@ -122,10 +117,10 @@ class Claim(Statement):
 
     def check(self, seconds: float = DEFAULT_SECONDS, seed: int = 0) -> Verdict:
         """Look for a counterexample and for a proof in turns, until one is found."""
-        return _Check(self, read_seconds(seconds), seed, _EARLY_SHARE).verdict()
+        return _Check(self, read_seconds(seconds), seed, expects_proof=False).verdict()
 
     def prove(self, seconds: float = DEFAULT_SECONDS, seed: int = 0) -> Verdict:
-        return _Check(self, read_seconds(seconds), seed, early_share=0).verdict()
+        return _Check(self, read_seconds(seconds), seed, expects_proof=True).verdict()
 
     def proved_by(self, proof: Proof) -> Verdict:
         name = getattr(self.function, "__name__", "claim")
@@ -146,7 +141,7 @@ class Claim(Statement):
                 self.scope,
                 witness=witness,
                 reason=trials.failure,
-                function=self.function,
+                call=(self.function, trials.refuting),
             )
         reason = "\n".join(filter(None, [*notes, trials.summary(), trials.fault]))
         return Verdict(Status.UNKNOWN, self.scope, reason=reason, faulty=bool(trials.fault))
@@ -155,19 +150,18 @@ class Claim(Statement):
 class _Check:
     """One call of `Claim.check`."""
 
-    def __init__(self, claim: Claim, seconds: float, seed: int, early_share: float) -> None:
+    def __init__(self, claim: Claim, seconds: float, seed: int, expects_proof: bool) -> None:
         self._claim, self._deadline = claim, monotonic() + seconds
-        self._early_share = early_share
         self._trials = Trials(claim.function)
         self._search = Search(self._trials, claim.domains, seed)
-        self._attempts = Attempts(claim.function, claim.domains, self._search.offer)
+        self._turns = Turns(self._search, seconds, expects_proof)
         listed = (d.members for d in claim.domains.values() if d.members is not None)
         self._cases = math.prod(len(members[: _MOST_CASES + 1]) for members in listed)
 
     def verdict(self) -> Verdict:
         with closing(Z3()) as z3:
             has_ended = self._search.conduct(lambda: self._work(z3), self._deadline)
-        claim, trials, attempts = self._claim, self._trials, self._attempts
+        claim, trials, attempts = self._claim, self._trials, self._turns.attempts
         if not has_ended and not (trials.fault or self._search.is_over):
             self._search.conduct(attempts.offer_point, monotonic())
         if self._cases > _MOST_CASES:
@@ -189,25 +183,9 @@ class _Check:
 
     def _work(self, z3: Z3) -> None:
         search, deadline, domains = self._search, self._deadline, self._claim.domains
-        search.draw(deadline, _FEWEST_TRIALS)
-        search.draw(min(deadline, monotonic() + _FIRST_SECONDS), FIRST_TRIALS)
-        start = turn = monotonic()
-        # One step of the proof of a slow claim may take all the time, so some is kept back.
-        kept = (
-            min((deadline - start) * _KEPT_SHARE, _MOST_KEPT) if search.drawn < FIRST_TRIALS else 0
-        )
-        for _ in (
-            self._attempts.work(z3, lambda: deadline - kept) if self._cases <= _MOST_CASES else ()
-        ):
-            if search.is_over or self._trials.fault or (now := monotonic()) > deadline - kept:
-                break
-            if now - turn > _TURN_SECONDS:
-                early, late = (start + seconds for seconds in _EARLY_SECONDS)
-                overlap = max(min(now, late) - max(turn, early), 0)
-                earned = (now - turn) * _USUAL_SHARE + overlap * self._early_share
-                search.draw(min(deadline, now + earned))
-                turn = monotonic()
-        if any(proof.is_complete for proof in self._attempts.proofs):
+        if self._cases <= _MOST_CASES:
+            self._turns.take(z3)
+        if any(proof.is_complete for proof in self._turns.attempts.proofs):
             return
         if self._cases > _MOST_CASES or any(d.members is None for d in domains.values()):
             return search.draw(deadline, _TRIALS_IF_FAULTY if self._trials.fault else math.inf)

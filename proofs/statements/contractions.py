@@ -30,9 +30,10 @@ from proofs.provers.bounds import Setting, caveat_of, premises, steps_of
 from proofs.provers.guards import free_symbols, over_symbols, symbols_in_metric
 from proofs.provers.moduli import declared_laws, known_laws
 from proofs.provers.witnesses import candidates
-from proofs.statements.claims import FIRST_TRIALS, Claim
+from proofs.statements.claims import Claim
 from proofs.statements.derived import Derived, read_exactly
 from proofs.statements.statement import DEFAULT_SECONDS, Statement, read_seconds
+from proofs.statements.turns import FIRST_TRIALS
 
 _NEAR_ONE = 99 * ONE / 100
 

@@ -19,9 +19,10 @@ from proofs.provers.runs.smtlib import script
 from proofs.statements import certificates, derived
 from proofs.statements.accounts import solver_steps
 from proofs.statements.certificates import CertificateError, CertificateRejected, Contents
-from proofs.statements.claims import FIRST_TRIALS, Claim
+from proofs.statements.claims import Claim
 from proofs.statements.derived import Check, Derived
 from proofs.statements.statement import Statement, read_seconds
+from proofs.statements.turns import FIRST_TRIALS
 
 # The data in `Verdict.certificate`, or the path of a file that holds it.
 Certificate = Mapping[str, Any] | str | os.PathLike[str]

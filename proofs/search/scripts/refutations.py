@@ -17,27 +17,27 @@ HEADING = "# A counterexample:"
 class Refutation(Verdict):
     """A verdict with a witness. Its script is written when it is first asked for."""
 
-    function: Callable[..., Any] | None = field(default=None, compare=False)
+    call: tuple[Callable[..., Any], Mapping[str, Any]] | None = field(default=None, compare=False)
 
     __hash__ = Verdict.__hash__
 
     @cached_property
     def script(self) -> str:
         """A program that prints both sides at the witness. It imports `exactrl`, not `proofs`."""
-        if self.function is None or self.witness is None:
+        if self.call is None:
             raise ClaimError("this verdict has lost its claim; ask for the script before pickling")
-        return _script(self.function, self.witness, self.reason)
+        return _script(*self.call, self.reason)
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "function": None}
+        return {**vars(self), "call": None}
 
 
-def _script(function: Callable[..., Any], witness: Mapping[str, Any], why: str) -> str:
+def _script(function: Callable[..., Any], arguments: Mapping[str, Any], why: str) -> str:
     writer = Writer()
     call = [
         f"with {writer.literal(as_callback)}():  # Here the library's numbers compare exactly.",
         f"    holds = {writer.literal(function)}(",
-        *(f"        {name}={writer.literal(for_claim(x), True)}," for name, x in witness.items()),
+        *(f"        {name}={writer.literal(for_claim(x), True)}," for name, x in arguments.items()),
         "    )",
         'print("The claim holds." if holds else "The claim is false.")\n',
     ]

@@ -57,5 +57,9 @@ def assume(condition: object) -> None:
 
 def unpickled(data: bytes, *own: object) -> Any:
     """Rebuild an object that holds functions or classes of this script."""
-    reader: Any = type("Reader", (pickle.Unpickler,), {"persistent_load": lambda _, i: own[i]})
-    return reader(io.BytesIO(data)).load()
+
+    class Reader(pickle.Unpickler):
+        def persistent_load(self, place: Any) -> object:
+            return own[place]
+
+    return Reader(io.BytesIO(data)).load()
