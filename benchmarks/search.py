@@ -1,154 +1,71 @@
-"""Time the search beside its peers: `python -m benchmarks.search --help`.
+"""Time the search beside its peers, and print the tables of docs/search.md.
 
 Each run is a fresh fork with a budget of CPU time, and adds a line to the results file. Runs that
 are in the file already are skipped.
 """
 
 import argparse
+import gc
 import json
 import math
-import operator
 import os
 import signal
-from contextlib import suppress
-from fractions import Fraction
-from functools import reduce
+from collections import defaultdict
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
 from pathlib import Path
 from statistics import median
 
+import scipy.optimize  # noqa: F401  Imports are not timed.
+
 from benchmarks.measuring import cpu_seconds
 from benchmarks.search_claims import NEEDLES, TIGHT
-from exactrl.numbers import Observer
-from proofs import strategy
+from benchmarks.search_conjectures import CONJECTURES
+from benchmarks.search_peers import with_hypothesis, with_z3
 from proofs.catalog import CATALOG
 from proofs.catalog.literature import FALSE_CLAIMS, TRUE_CLAIMS
-from proofs.claims import relations
-from proofs.claims.domains import decode
-from proofs.claims.runs import Ending, run
-from proofs.search.edits import replaying
-from proofs.search.probes import MEASURED, Probe, closeness
 
-_EXAMPLES, _TRUE_TRIALS = 1000, 1000
+_TRUE_TRIALS, _EVERY_NTH_TWIN = 1000, 5
 
 
-def false_claims():
-    twins = {id: e.stated for id, e in CATALOG.items() if id.endswith("/twin") and e.stated}
-    twins = {id: stated.as_claim() for id, stated in twins.items()}
+def twins():
+    stated = {id: e.stated for id, e in CATALOG.items() if id.endswith("/twin") and e.stated}
+    claims = {id: statement.as_claim() for id, statement in stated.items()}
     # A claim with nothing to choose is not a search.
-    return NEEDLES | FALSE_CLAIMS | {id: c for id, c in twins.items() if _has_choices(c)}
+    return {
+        id: claim
+        for id, claim in claims.items()
+        if any(d.members is None or len(d.members) > 1 for d in claim.domains.values())
+    }
 
 
-def _has_choices(stated):
-    return any(d.members is None or len(d.members) > 1 for d in stated.domains.values())
+def ours(stated, seed):
+    # The budget is in CPU time, so the clock on the wall only sets the solver's share.
+    return stated.search(15, seed).status == "refuted"
 
 
-def ours(stated, seed, seconds):
-    # The clock on the wall is generous, as the budget is in CPU time.
-    return stated.search(20 * seconds, seed).status == "refuted"
-
-
-def no_alarm(stated, seed, seconds):
+def raises_an_alarm(stated, seed):
     return stated.search(math.inf, seed, _TRUE_TRIALS).status == "refuted"
 
 
-def with_hypothesis(stated, seed, seconds):
-    """Target the relative margin. A witness that is still being shrunk at the end is found."""
-    import hypothesis as h
-
-    failures = []
-
-    @h.settings(
-        max_examples=_EXAMPLES,
-        deadline=None,
-        database=None,
-        derandomize=False,
-        suppress_health_check=list(h.HealthCheck),
-        phases=[h.Phase.generate, h.Phase.target, h.Phase.shrink],
-        report_multiple_bugs=False,
-    )
-    @h.given(strategy(**stated.domains))
-    def test(arguments):
-        ended = run(stated.function, arguments, Observer())
-        h.assume(ended.ending is not Ending.EXCLUDED)
-        if ended.ending is Ending.FAILED:
-            failures.append(arguments)
-            raise AssertionError
-        tier, margin = Probe({}, {}, ended.ending, ended.relation).rank(closeness)
-        if tier == MEASURED and margin > -(10**300):
-            h.target(float(Fraction(int(margin.p), int(margin.q))))
-
-    with suppress(AssertionError, KeyboardInterrupt):
-        for attempt in range(10**6):
-            with suppress(h.errors.Unsatisfiable):
-                h.seed(seed * 10**6 + attempt)(test)()
-    return bool(failures)
+RIVALS = {"exactrl": ours, "hypothesis": with_hypothesis, "z3": with_z3}
+TOOLS = RIVALS | {"true": raises_an_alarm}
+TWINS = twins()
+SOME_TWINS = dict(list(TWINS.items())[::_EVERY_NTH_TWIN])
+# The claims and the tools of each group. Each miss costs the whole budget, so peers skip some.
+GROUPS = {
+    "Needles": (NEEDLES, RIVALS),
+    "The literature": (FALSE_CLAIMS, RIVALS),
+    "Every fifth twin": (SOME_TWINS, RIVALS),
+    "The other twins": ({id: c for id, c in TWINS.items() if id not in SOME_TWINS}, ["exactrl"]),
+    "Conjectures": (CONJECTURES, ["exactrl"]),
+    "True claims": (TIGHT | TRUE_CLAIMS, ["true"]),
+}
+CLAIMS = {name: stated for claims, _ in GROUPS.values() for name, stated in claims.items()}
 
 
-def with_z3(stated, seed, seconds):
-    """Run the claim on z3's terms. Return None where it uses more than their arithmetic."""
-    import z3
-
-    def term(x):
-        return x.term if isinstance(x, Term) else z3.RealVal(str(Fraction(x)))
-
-    class Term:
-        def __init__(self, term):
-            self.term = term
-
-        def __abs__(self):
-            return Term(z3.Abs(self.term))
-
-        def __neg__(self):
-            return Term(-self.term)
-
-        def __pow__(self, n):
-            return reduce(operator.mul, [self] * n)
-
-        def __bool__(self):
-            raise TypeError
-
-        __eq__ = __bool__
-
-    for name in ("add", "sub", "mul", "truediv"):
-        f = getattr(operator, name)
-        setattr(Term, f"__{name}__", lambda a, b, f=f: Term(f(term(a), term(b))))
-        setattr(Term, f"__r{name}__", lambda a, b, f=f: Term(f(term(b), term(a))))
-
-    solver = z3.Solver()
-    solver.set(random_seed=seed)
-
-    def variable(key, span):
-        x = z3.Real(str(key))
-        if span.low is not None:
-            solver.add(x >= term(str(span.low)) if span.low_closed else x > term(str(span.low)))
-        if span.high is not None:
-            solver.add(x <= term(str(span.high)) if span.high_closed else x < term(str(span.high)))
-        return Term(x)
-
-    def formula(relation):
-        if isinstance(relation, relations.Compared):
-            return relations._TESTS[relation.symbol](term(relation.lhs), term(relation.rhs))
-        join = z3.And if isinstance(relation, relations.AllOf) else z3.Or
-        return join([formula(part) for part in relation.parts])
-
-    choices = replaying({})
-    choices.real = variable
-    try:
-        solver.add(z3.Not(formula(stated.function(**decode(stated.domains, choices)))))
-    except Exception:
-        return None
-    if choices.slots:  # Whole numbers were fixed, so this is only a part of the claim.
-        return None
-    signal.signal(signal.SIGPROF, signal.SIG_DFL)  # Python's handler would wait for z3.
-    return solver.check() == z3.sat
-
-
-TOOLS = {"exactrl": ours, "hypothesis": with_hypothesis, "z3": with_z3, "true": no_alarm}
-
-
-def timed(tool, stated, seed, seconds):
-    """Return whether the tool refuted the claim, and the CPU time that it took."""
+def timed(tool, name, seed, seconds):
+    """Return a row of the results: whether the tool refuted the claim, and in what CPU time."""
     context = get_context("fork")
     receiver, sender = context.Pipe(False)
 
@@ -157,7 +74,7 @@ def timed(tool, stated, seed, seconds):
         start = cpu_seconds()
         # It repeats, as an interrupt is lost if it comes in a callback of the garbage collector.
         signal.setitimer(signal.ITIMER_PROF, seconds, 1)
-        found = TOOLS[tool](stated, seed, seconds)
+        found = TOOLS[tool](CLAIMS[name], seed)
         signal.setitimer(signal.ITIMER_PROF, 0)
         sender.send((found, cpu_seconds() - start))
         os._exit(0)
@@ -166,44 +83,70 @@ def timed(tool, stated, seed, seconds):
     process.start()
     sender.close()
     try:
-        return receiver.recv()
+        found, spent = receiver.recv()
     except EOFError:
-        if process.join() or process.exitcode != -signal.SIGPROF:
-            raise
-        return False, seconds
-    finally:
         process.join()
+        if process.exitcode != -signal.SIGPROF:
+            raise
+        found, spent = False, seconds
+    process.join()
+    # A peer's witness counts though it is still being shrunk. Ours must be done.
+    found = found and not (tool == "exactrl" and spent > seconds)
+    return {"tool": tool, "claim": name, "seed": seed, "found": found, "seconds": round(spent, 4)}
 
 
-def report(rows, seconds):
-    def cell(runs):
-        if not runs or runs[0]["found"] is None:
-            return "n/a" if runs else ""
-        hits = [run["seconds"] for run in runs if run["found"]]
-        return f"{len(hits)}/{len(runs)}" + (f", {median(hits):.2g} s" if hits else "")
+def cell(runs):
+    tried = [run for run in runs if run["found"] is not None]
+    if not tried:
+        return "n/a" if runs else "not run"
+    hits = [run["seconds"] for run in tried if run["found"]]
+    return f"{len(hits)} of {len(tried)}" + (f", {median(hits):.2g} s" if hits else "")
 
-    table, ratios = {}, []
+
+def print_table(heading, rows):
+    print(f"\n| {heading} | The search | Hypothesis | z3 |\n|---|---|---|---|")
+    for label, runs in rows:
+        cells = (cell([run for run in runs if run["tool"] == tool]) for tool in RIVALS)
+        print(f"| {label} | {' | '.join(cells)} |")
+
+
+def report(rows):
+    runs = defaultdict(list)
     for row in rows:
-        if row["tool"] == "exactrl" and row["seconds"] > seconds:
-            row = {**row, "found": False}
-        table.setdefault(row["claim"], {tool: [] for tool in TOOLS})[row["tool"]].append(row)
-    print("| Claim | exactrl | Hypothesis | z3 |\n|---|---|---|---|")
-    for name, runs in table.items():
-        if not runs["true"]:
-            print(f"| {name} | {' | '.join(cell(runs[tool]) for tool in list(TOOLS)[:3])} |")
-        if runs["exactrl"] and (hits := [r["seconds"] for r in runs["hypothesis"] if r["found"]]):
-            ratios.append((median(run["seconds"] for run in runs["exactrl"]), median(hits)))
-    for tool in TOOLS:
-        runs = [run for by in table.values() for run in by[tool] if run["found"] is not None]
-        claims = len({run["claim"] for run in runs})
-        print(f"{tool}: {sum(r['found'] for r in runs)} of {len(runs)} runs, on {claims} claims")
-    if ratios:
-        mine, theirs = map(median, zip(*ratios, strict=True))
-        print(
-            f"On the {len(ratios)} claims that Hypothesis refutes: median {mine:.3g} s against "
-            f"{theirs:.3g} s; median ratio {median(a / b for a, b in ratios):.3g}; "
-            f"{sum(a * 5 > b for a, b in ratios)} above a fifth"
-        )
+        runs[row["claim"]].append(row)
+    groups = {group: claims for group, (claims, tools) in GROUPS.items() if "exactrl" in tools}
+    names = [name for claims in groups.values() for name in claims if runs[name]]
+    print_table("Claim", [(name, runs[name]) for name in names])
+    print_table(
+        "Claims",
+        [(f"{g} ({len(c)})", [run for name in c for run in runs[name]]) for g, c in groups.items()],
+    )
+
+    def times(name, tool):
+        """A miss of ours counts at its full time, and a miss of a peer's is left out."""
+        kept = (run for run in runs[name] if run["found"] or tool == "exactrl")
+        return [run["seconds"] for run in kept if run["tool"] == tool]
+
+    print()
+    for peer in ("hypothesis", "z3"):
+        both = [(times(name, "exactrl"), times(name, peer)) for name in names]
+        if pairs := [(median(a), median(b)) for a, b in both if a and b]:
+            mine, theirs = map(median, zip(*pairs, strict=True))
+            print(
+                f"On the {len(pairs)} claims that {peer} refutes, the median is {mine:.2g} s "
+                f"against {theirs:.2g} s, and the median ratio "
+                f"{median(a / b for a, b in pairs):.2g}. "
+                f"The ratio is above a fifth on {sum(a * 5 > b for a, b in pairs)}."
+            )
+    mine = [row for row in rows if row["tool"] == "exactrl"]
+    missed = [f"{row['claim']} (seed {row['seed']})" for row in mine if not row["found"]]
+    slowest = max((row["seconds"] for row in mine if row["found"]), default=0)
+    print(f"The search's slowest find took {slowest:.2g} s. Missed: {', '.join(missed) or 'none'}.")
+    true = [row for row in rows if row["tool"] == "true"]
+    print(
+        f"{sum(row['found'] for row in true)} false alarms in {len(true)} runs of up to "
+        f"{_TRUE_TRIALS:,} trials, on {len({row['claim'] for row in true})} true claims."
+    )
 
 
 def main():
@@ -213,24 +156,27 @@ def main():
     parser.add_argument("--claims", nargs="+", default=[""], help="parts of names")
     parser.add_argument("--seeds", nargs="+", type=int, default=range(5))
     parser.add_argument("--seconds", type=float, default=10, help="CPU time for each run")
+    parser.add_argument("--jobs", type=int, default=2, help="runs at once")
     options = parser.parse_args()
-    import hypothesis.strategies  # noqa: F401  Imports are not timed.
-    import scipy.optimize  # noqa: F401
-    import z3  # noqa: F401
-
     options.results.touch()
     rows = [json.loads(line) for line in options.results.read_text().splitlines()]
-    done, false = {(row["tool"], row["claim"], row["seed"]) for row in rows}, false_claims()
-    for seed in options.seeds:
-        for tool in options.tools:
-            for name, stated in (TIGHT | TRUE_CLAIMS if tool == "true" else false).items():
-                if (tool, name, seed) not in done and any(x in name for x in options.claims):
-                    found, seconds = timed(tool, stated, seed, options.seconds)
-                    rows.append({"tool": tool, "claim": name, "seed": seed})
-                    rows[-1] |= {"found": found, "seconds": round(seconds, 4)}
-                    with options.results.open("a") as file:
-                        print(json.dumps(rows[-1]), file=file)
-    report(rows, options.seconds)
+    done = {(row["tool"], row["claim"], row["seed"]) for row in rows}
+    wanted = [
+        (tool, name, seed)
+        for seed in options.seeds
+        for claims, tools in GROUPS.values()
+        for name in claims
+        for tool in tools
+        if tool in options.tools and any(part in name for part in options.claims)
+    ]
+    gc.freeze()  # Or a fork's first full collection would copy all the imported modules.
+    with ProcessPoolExecutor(options.jobs, get_context("fork")) as pool:
+        runs = [pool.submit(timed, *run, options.seconds) for run in wanted if run not in done]
+        for run in as_completed(runs):
+            rows.append(run.result())
+            with options.results.open("a") as file:
+                print(json.dumps(rows[-1]), file=file)
+    report(rows)
 
 
 if __name__ == "__main__":

@@ -129,7 +129,7 @@ def second_crossing(beta, mdp, u, v):
 
 
 NEEDLES = {
-    **{f"{name}/1e-{k}": c for k in (30, 100) for name, c in needles(Fraction(1, 10**k)).items()},
+    **{f"{name}/1e-100": c for name, c in needles(Fraction(1, 10**100)).items()},
     **{
         c.function.__name__: c
         for c in (near_one, window, algebraic_tie, thin_hypothesis, large_integer, second_crossing)

@@ -24,7 +24,7 @@ _TURN_SECONDS = 0.1
 # A short search starts no processes, and prints nothing.
 _QUIET_SECONDS = 1
 _MOST_FAILURES = 8
-_TRIALS_BEFORE_SOLVING, _SECONDS_BEFORE_SOLVING = 1500, 2
+_TRIALS_BEFORE_SOLVING, _SECONDS_BEFORE_SOLVING = 1500, 3
 
 
 _IS_A_PART = ContextVar("is_a_part", default=False)

@@ -33,7 +33,7 @@ from proofs.statements.statement import DEFAULT_SECONDS, Statement, first_line, 
 from proofs.statements.turns import Turns
 
 _TRIALS_IF_FAULTY = 3000
-_SOLVER_SHARE, _MOST_SOLVER_SECONDS = 0.15, 3
+_SOLVER_SHARE, _MOST_SOLVER_SECONDS = 0.1, 3
 _MOST_CASES = 10**6
 
 
