@@ -22,6 +22,7 @@ from proofs import (
     value_functions,
     vectors,
 )
+from proofs.statements.claims import Claim
 
 TINY = Fraction(1, 10**100)
 w1, w2 = rl.wasserstein(1), rl.wasserstein(2)
@@ -162,8 +163,16 @@ def value_is_monotone(mdp, pi):
     return any_of(le(b, a), ge(c, b), le(d, c))
 
 
-CONJECTURES = {
-    stated.function.__name__: stated
-    for stated in list(globals().values())
-    if hasattr(stated, "domains")
-}
+@claim(x=reals(), y=reals(), z=reals())
+def on_a_sphere(x, y, z):
+    """The maximum is sqrt(14)."""
+    assume(le(x * x + y * y + z * z, 1))
+    return le(x + 2 * y + 3 * z, 3.7416573)
+
+
+@claim(x=vectors(4, "[0, 1]"))
+def four_kinks(x):
+    return ge(sum(abs(x[i] - x[i - 1] ** 2 - Fraction(i + 1, 17)) for i in range(4)), TINY)
+
+
+CONJECTURES = {name: x for name, x in list(globals().items()) if isinstance(x, Claim)}

@@ -1,5 +1,6 @@
-from .claims.by_action import action_return_functions, action_value_functions
 from .claims.domains import (
+    action_return_functions,
+    action_value_functions,
     distributions,
     integers,
     mdps,

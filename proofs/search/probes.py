@@ -133,13 +133,11 @@ class Probe:
         return self._ranks[gauge]
 
     def _rank(self, gauge: Gauge) -> Rank:
-        if self.relation is None:
+        if self.relation is None or (gauge is balanced and not isinstance(self.relation, AnyOf)):
             return USELESS, NOUGHT
         if self.ending is Ending.EXCLUDED:
             miss = self._margin(absolute)
             return (USELESS, NOUGHT) if miss is None else (OUTSIDE, -miss)
-        if gauge is balanced and not isinstance(self.relation, AnyOf):
-            return UNMEASURED, NOUGHT
         margin = self._margin(gauge)
         return (UNMEASURED, NOUGHT) if margin is None else (MEASURED, margin)
 

@@ -1,26 +1,68 @@
-"""The power of the search, its witnesses, and the best constant."""
+"""The power of the search, and the best constant."""
 
-import pickle
-import subprocess
-import sys
+import time
 from fractions import Fraction
 
 import hypothesis
 import pytest
 import sympy
+from flint import fmpq
 
 import exactrl as rl
 import proofs
 from benchmarks.search_claims import NEEDLES, ON_VALUES, TIGHT, distances
+from benchmarks.search_conjectures import CONJECTURES
 from proofs import claim, le, reals
 from proofs.catalog.literature import FALSE_CLAIMS
+from proofs.claims.choices import Choices
+from proofs.search.methods.halving import halved
+from proofs.search.probes import relative
+from proofs.search.refuter import Search
+from proofs.search.trials import Trials
+from proofs.statements import turns
 
 
-@pytest.mark.parametrize("name", [x for x in NEEDLES if "1e-30" not in x])
+@pytest.mark.parametrize("name", NEEDLES)
 def test_a_needle_is_found_without_a_solver(name):
     stated = NEEDLES[name]
 
     assert not stated(**stated.search(600, 0, 8000).require("refuted").witness)
+
+
+@pytest.mark.parametrize(
+    "name", ["needs_three_states", "cvar_is_lipschitz", "means_differ", "on_a_sphere", "four_kinks"]
+)
+def test_a_conjecture_is_refuted_without_a_solver(name):
+    CONJECTURES[name].search(600, 0, 4000).require("refuted")
+
+
+def test_halving_closes_in_on_a_jump_that_no_line_can_follow():
+    @claim(x=reals("[0, 1]"), y=reals("[0, 1]"))
+    def is_lipschitz(x, y):
+        a, b = (z + (rl.exp(z) > 2) for z in (x, y))
+        return le(abs(a - b), 2000 * abs(x - y))
+
+    search = Search(Trials(is_lipschitz.function), is_lipschitz.domains, 0)
+    start = search._probe(Choices.of({("x",): fmpq(0), ("y",): fmpq(1)}))
+    walk, probe = halved(start, {"y": "x"}, relative), None
+    while search.found is None:
+        probe = search._probe(walk.send(probe))
+
+    assert search.trials.count < 25
+
+
+def test_a_check_cuts_short_a_step_of_the_prover_that_runs_away(monkeypatch):
+    def runs_away(attempts, z3, deadline):
+        yield
+        time.sleep(max(deadline() - time.monotonic(), 0) + 0.01)
+        attempts.obstacles.append("the time ran out")
+
+    monkeypatch.setattr(turns.Attempts, "work", runs_away)
+    monkeypatch.setattr(turns, "_STEP_SECONDS", 0.05)
+    start = time.monotonic()
+
+    NEEDLES["kink/1e-100"].check(60).require("refuted")
+    assert time.monotonic() - start < 30
 
 
 @pytest.mark.parametrize("name", TIGHT)
@@ -79,38 +121,6 @@ def test_ctrl_c_returns_the_nearest_miss():
     assert verdict.reason.startswith(
         "it was interrupted\nthe nearest miss was 1 against 2, at\nx = 1"
     )
-
-
-def _scaled(k, metric=rl.norm(1)):  # noqa: B008
-    def expands(mdp, **others):
-        after, before = distances(metric, mdp, **others)
-        proofs.assume(before > 0)
-        return proofs.all_of(le([after, 0], k * before), proofs.any_of(x for x in [True]))
-
-    return claim(**ON_VALUES)(expands)
-
-
-def test_a_script_reproduces_the_witness_with_exactrl_alone(tmp_path):
-    first, second = (lambda x: le(x, 7), lambda x: le(x, Fraction(1, 3)))
-    statements = [
-        _scaled(Fraction(11, 10)),
-        claim(x=reals())(first),
-        claim(x=reals())(second),
-        proofs.contraction(rl.bellman, rl.cramer, "gamma"),
-        *(FALSE_CLAIMS[id] for id in ("F03", "F07", "F09", "F10", "F12")),
-    ]
-    verdicts = [stated.search(60, 0, 3000) for stated in statements]
-    for i, verdict in enumerate(verdicts):
-        (tmp_path / f"{i}.py").write_text(verdict.script, encoding="utf-8")
-    driver = (
-        "import sys, runpy; sys.modules['proofs'] = None\nfor x in sys.argv[1:]: runpy.run_path(x)"
-    )
-    files = [tmp_path / f"{i}.py" for i in range(len(verdicts))]
-    done = subprocess.run([sys.executable, "-c", driver, *files], capture_output=True, text=True)
-
-    assert done.stdout.count("The claim is false.") == len(verdicts), done.stderr
-    assert "8 <= 7 is False\nThe claim is false.\n1 <= 1/3 is False" in done.stdout
-    assert pickle.loads(pickle.dumps(verdicts[1])).script == verdicts[1].script
 
 
 @pytest.mark.parametrize(

@@ -20,8 +20,8 @@ from proofs.catalog.literature.settings import (
     expands_by_at_most,
     grid,
 )
-from proofs.claims.by_action import action_return_functions
 from proofs.claims.domains import (
+    action_return_functions,
     distributions,
     integers,
     mdps,

@@ -19,8 +19,15 @@ from proofs.catalog.literature.settings import (
     expands_by_at_most,
     on,
 )
-from proofs.claims.by_action import action_value_functions
-from proofs.claims.domains import mdps, one_of, policies, reals, value_functions, vectors
+from proofs.claims.domains import (
+    action_value_functions,
+    mdps,
+    one_of,
+    policies,
+    reals,
+    value_functions,
+    vectors,
+)
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, le, lt
 from proofs.claims.verdicts import Status, Verdict
 from proofs.kernel.axioms import Axiom, NoRule

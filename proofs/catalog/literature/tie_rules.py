@@ -6,8 +6,7 @@ import exactrl as rl
 from proofs.catalog.definitions import BELLMAN
 from proofs.catalog.derivations import Parts, hence
 from proofs.catalog.entries import Entries
-from proofs.claims.by_action import action_return_functions
-from proofs.claims.domains import one_of
+from proofs.claims.domains import action_return_functions, one_of
 from proofs.claims.relations import Relation, all_of, eq
 from proofs.kernel.axioms import Axiom
 from proofs.statements.claims import claim

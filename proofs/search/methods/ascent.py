@@ -9,7 +9,7 @@ from proofs.claims.choices import Key
 from proofs.search.edits import replaying
 from proofs.search.methods.climbers import Climber, Step
 from proofs.search.methods.mutations import Mutator
-from proofs.search.methods.polishing import along_the_slope, bundle, newton
+from proofs.search.methods.polishing import along_the_edge, along_the_slope, bundle, newton
 from proofs.search.methods.recognition import recognised
 from proofs.search.methods.sampling import Pairs
 from proofs.search.probes import MEASURED, OUTSIDE, UNMEASURED, Gauge, Probe, Walk
@@ -111,6 +111,10 @@ class Ascent:
             if not slopes or climber.rank[0] != tier:
                 return
             keys, goal = list(slopes), self._goal()
+            if climber.is_hemmed_in and climber.aims_at_zero and len(keys) > 1:
+                yield from along_the_edge(climber, slopes, goal)
+                if climber.rank != (tier, height):
+                    continue
             yield from bundle(climber, slopes, goal)
             is_close = self.climber.aims_at_zero and (goal - climber.height) * 2**8 < goal - height
             if climber.rank[0] == tier and not is_close:

@@ -40,12 +40,14 @@ class Climber:
 
     Attributes:
         depth: The latest step that gained was about 2^-depth long.
+        is_hemmed_in: Whether a step has broken an inequality that the claim assumes.
     """
 
     def __init__(self, start: Probe, gauge: Gauge, random: Random) -> None:
         self.best, self.gauge, self._random = start, gauge, random
         self.rank = start.rank(gauge)
         self.depth, self.count = 0, 0
+        self.is_hemmed_in = False
         self._pivots: list[Key] = []
 
     @property
@@ -70,6 +72,7 @@ class Climber:
         probe = yield choices
         self.count += 1
         has_left = probe.ending is Ending.EXCLUDED and self.rank[0] > OUTSIDE
+        self.is_hemmed_in |= has_left and not is_equation(probe.relation)
         if has_left and (mends_any or is_equation(probe.relation)):
             return (yield from repaired(probe, self._random, self._pivots))
         return probe
@@ -97,13 +100,15 @@ class Climber:
             self.best, self.rank = probe, rank
         return height if is_comparable else None
 
-    def leap(self, origin: Values, step: Step) -> Walk[tuple[Values, fmpq | None]]:
+    def leap(
+        self, origin: Values, step: Step, mends_any: bool = False
+    ) -> Walk[tuple[Values, fmpq | None]]:
         """Try a step, keep the point if it is the highest, and return it with its height."""
         bits = max(
             self.bits, min(depth_of(max(map(abs, step.values()))), 2 * _DEEPEST) + _FIRST_BITS
         )
         values = {**origin, **{k: self._moved(k, origin[k], d, bits) for k, d in step.items()}}
-        probe = yield from self._try(replaying(values))
+        probe = yield from self._try(replaying(values), mends_any)
         rank, tier = probe.rank(self.gauge), self.rank[0]
         if rank > self.rank:
             self.best, self.rank = probe, rank

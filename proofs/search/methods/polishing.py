@@ -6,13 +6,15 @@ from itertools import combinations_with_replacement
 from flint import fmpq, fmpq_mat
 
 from proofs.claims.choices import Key
+from proofs.search.edits import replaying
 from proofs.search.methods.climbers import Climber, Step, to_bits
-from proofs.search.probes import Values, Walk
+from proofs.search.probes import OUTSIDE, Values, Walk
 
 _MOST_PLANES, _MOST_SETBACKS = 6, 3
 _LONGER = (2, 4, 16, 2**8, 2**16, 2**32)
 _SHORTER = (4, 16, 256)
 _OVERSHOOT, _ROUGH_BITS = fmpq(9, 8), 6
+_EDGE_BITS, _EDGE_STEPS = 4, (2, 1, fmpq(1, 4), fmpq(1, 32), fmpq(1, 1024))
 _DAMPING = fmpq(1, 2**20)
 
 
@@ -27,7 +29,7 @@ def bundle(climber: Climber, slopes: Step, goal: fmpq) -> Walk[None]:
         if reached is None or (goal - climber.height) * 2 < goal - start[1]:
             break
         height = reached
-    reach = (goal - start[1]) / sum(slope * slope for slope in first.values())
+    reach = (goal - start[1]) / _dot(first, first)
     for divisor in _SHORTER:
         if climber.rank == start:
             yield from climber.leap(origin, {key: g * reach / divisor for key, g in first.items()})
@@ -38,6 +40,38 @@ def along_the_slope(climber: Climber, slopes: Step, goal: fmpq) -> Walk[None]:
     origin, rise = climber.best.values, (goal - climber.height) * _OVERSHOOT
     for key in sorted(slopes, key=lambda key: -abs(slopes[key]))[:_MOST_PLANES]:
         yield from climber.leap(origin, {key: to_bits(rise / slopes[key], _ROUGH_BITS)})
+
+
+def along_the_edge(climber: Climber, slopes: Step, goal: fmpq) -> Walk[None]:
+    """Where the slope leads straight out of a hypothesis, follow its part along the edge."""
+    origin, start, steepest = climber.best.values, climber.rank, max(map(abs, slopes.values()))
+    reach = to_bits(1 / steepest, _ROUGH_BITS) / (1 << climber.depth + _EDGE_BITS)
+    beyond = {
+        **origin,
+        **{k: origin[k] + to_bits(g, _ROUGH_BITS) * reach for k, g in slopes.items()},
+    }
+    tier, miss = (yield replaying(beyond)).rank(climber.gauge)
+    if tier != OUTSIDE:
+        return
+    normal = {}
+    for key in slopes:
+        h = climber.nudge(key, beyond[key])
+        tier, there = (yield replaying({**beyond, key: beyond[key] + h})).rank(climber.gauge)
+        normal[key] = to_bits((there - miss) / h, climber.bits) if tier == OUTSIDE else fmpq()
+    if not any(normal.values()):
+        return
+    across = _dot(slopes, normal) / _dot(normal, normal)
+    along = {key: to_bits(g - across * normal[key], climber.bits) for key, g in slopes.items()}
+    if gain := _dot(along, along):
+        for factor in _EDGE_STEPS:
+            step = {key: d * factor * (goal - start[1]) / gain for key, d in along.items()}
+            yield from climber.leap(origin, step, mends_any=True)
+            if climber.rank > start:
+                return
+
+
+def _dot(a: Step, b: Step) -> fmpq:
+    return sum((x * b[key] for key, x in a.items()), fmpq())
 
 
 def _bundle_step(
@@ -65,7 +99,7 @@ def _bundle_step(
         if climber.rank > before:
             yield from climber.stretch(origin, step, _LONGER)
         is_full = len(planes) == min(len(keys), _MOST_PLANES)
-        if reached is None or is_full or (goal - climber.height) * 16 < gap:
+        if reached is None or is_full or (goal - climber.height) * (16 << climber.depth // 2) < gap:
             return values, reached
         height = reached
         slopes = yield from climber.slopes(values, height, keys)

@@ -23,9 +23,10 @@ def is_equation(hypothesis: Relation | None) -> bool:
 def repaired(probe: Probe, random: Random, pivots: list[Key] | None = None) -> Walk[Probe]:
     """Take secant steps, one number at a time. They solve exactly what is linear in that number.
 
-    `pivots` holds the number that last served, which is tried first.
+    `pivots` holds the number that last met an equation, which is tried first.
     """
     pivots = [] if pivots is None else pivots
+    is_thin = is_equation(probe.relation)
     for attempt in range(_MOST_NUMBERS):
         tier, height = before = probe.rank(absolute)
         if tier != OUTSIDE or not probe.reals or not probe.is_rational:
@@ -40,12 +41,14 @@ def repaired(probe: Probe, random: Random, pivots: list[Key] | None = None) -> W
         tier, there = beside.rank(absolute)
         if tier > OUTSIDE:
             return beside
-        y = x + h * height / (height - there) if tier == OUTSIDE and there != height else x
+        # The tangents of a convex set lie outside it, so a later step goes twice as far.
+        reach = 2 if attempt and not is_thin else 1
+        y = x + reach * h * height / (height - there) if tier == OUTSIDE and there != height else x
         if y != x and y in span and y.height_bits() < _LONGEST_BITS:
             landed = yield replaying({**probe.values, key: y})
             # A miss of 0 is the edge of a strict inequality, which the next nudge may cross.
             if landed.rank(absolute) > before:
                 probe = landed
-            if probe.rank(absolute)[0] > OUTSIDE:
+            if is_thin and probe.rank(absolute)[0] > OUTSIDE:
                 pivots[:] = [key]
     return probe
