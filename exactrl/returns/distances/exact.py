@@ -73,6 +73,8 @@ def transport_cost(risk: Risk, law: Masses, p: int, effort: int) -> Scalar:
 
 def squared_cramer(risk: Risk, law: Masses, effort: int) -> Scalar:
     """Return E|G - Y| - E|G - G'| / 2 - E|Y - Y'| / 2, for independent copies."""
+    # This is the likeliest not to close, so it comes first.
+    apart = Thresholds(_difference(risk.process, risk.node, effort), 0, NOUGHT, effort)
     atoms, levels = _stairs(law)
     mean = moment(risk.process, risk.node, 1)
     across = [
@@ -80,7 +82,6 @@ def squared_cramer(risk: Risk, law: Masses, effort: int) -> Scalar:
         for y, weight in zip(atoms, law.weights.values(), strict=True)
     ]
     within = [c * (1 - c) * (b - a) for (a, b), c in zip(pairwise(atoms), levels, strict=False)]
-    apart = Thresholds(_difference(risk.process, risk.node, effort), 0, NOUGHT, effort)
     return total(across) - apart.shortfall(1) - total(within)
 
 

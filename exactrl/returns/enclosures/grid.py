@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from typing import NamedTuple
 
@@ -38,6 +38,8 @@ _MOST_HALVINGS = 128
 # Work is counted in cells added up. One call to NumPy costs as much as this many.
 _CALL = 4000
 _USUAL_SWEEPS = 100
+# Long sweeps are first broken off after this part of the limit, to see if they are of use.
+_FIRST_PAUSE, _MOST_PROMISE = 16, 100
 _WORK_PER_ATOM, _CELLS_PER_ATOM = 4000, 8
 
 
@@ -169,7 +171,11 @@ class Grid:
     # The step at which nothing is rounded, or 0 if there is none.
     exact_step: fmpq
     least_step: Scalar
+    # The work of the coarser grids.
     spent: int = 0
+    # If the sweeps were broken off at gamma = 1: how many times the mass that is not yet placed
+    # would shrink, if they went on to the limit.
+    promise: float | None = None
 
     @staticmethod
     def first(process: Process, nodes: list[int], atoms: int) -> Grid:
@@ -190,7 +196,11 @@ class Grid:
         return Grid(up, down, exact_step, min(step, *sizes) / 2**_MOST_HALVINGS)._settled()
 
     def finer(self) -> Grid:
-        """Return the grid of half the step, which costs about twice as much."""
+        """Go on with the sweeps, or return the grid of half the step. Each doubles the work."""
+        if self.promise is not None:
+            if self.promise < 2:
+                raise TooFine
+            return replace(self, promise=None)._settled()
         step = self.up.step
         if step <= self.exact_step or step < self.least_step or self._room < 2:
             raise TooFine
@@ -199,8 +209,9 @@ class Grid:
 
     def _settled(self) -> Grid:
         """Sweep while that gains more than a finer grid would. Floats only choose when to stop."""
-        process, before = self.up.process, math.inf
-        while self.work < _WORK_PER_ATOM * self.up.atoms:
+        process, before, most = self.up.process, math.inf, _WORK_PER_ATOM * self.up.atoms
+        pause = max(2 * self.work, most // _FIRST_PAUSE)
+        while (work := self.work) < most:
             self.up.sweep()
             self.down.sweep()
             if process.is_discounted:
@@ -211,6 +222,10 @@ class Grid:
                 gap = self.up.missing() + self.down.missing()
                 if gap < _SETTLED or gap >= before:
                     break
+                if self.work > pause and before < math.inf:
+                    sweeps = (most - self.work) / (self.work - work)
+                    promise = math.exp(min(sweeps * math.log(before / gap), _MOST_PROMISE))
+                    return replace(self, promise=promise)
             before = gap
         return self
 
@@ -239,6 +254,8 @@ class Grid:
 
     @property
     def headroom(self) -> float:
+        if self.promise is not None:
+            return self.promise
         can_be_exact = self.up.step <= self.exact_step * math.ceil(4 * self._room)
         return math.inf if can_be_exact else self._room
 

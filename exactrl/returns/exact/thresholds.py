@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Hashable
-from functools import reduce
+from functools import cache, partial, reduce
+from typing import NamedTuple
 
 from flint import fmpq, fmpz
 
@@ -11,7 +13,7 @@ from exactrl.linear import components, solve
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar, form, is_constant, reciprocal
 from exactrl.returns.exact.moments import moment_about
-from exactrl.returns.exact.support import End, highest, is_below, lowest, number
+from exactrl.returns.exact.support import highest, is_below, lowest, number
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
 
@@ -70,31 +72,46 @@ class Thresholds:
     def _follow(
         self, root: int, z: Scalar, effort: int, can_be_atom: Callable[[Scalar], bool] | None
     ) -> None:
-        process, rows = self._process, self._rows
-        values = _Values(z, process.gamma, effort, is_lattice=can_be_atom is not None)
-        pairs, places = [(root, 0)], {(root, 0): 0}
-        facts: dict[int, tuple[End, End, list[tuple[Scalar, int, int]]]] = {}
-        for place, (x, index) in enumerate(pairs):
-            if x not in facts:
-                steps = [(p, y, values.reward_index(r)) for p, y, r in process.steps[x]]
-                facts[x] = lowest(process, x), highest(process, x), steps
-            (low, high, steps), t = facts[x], values.thresholds[index]
-            row: dict[int, Scalar] = {}
-            rows.append(row)
-            if is_below(high, t):
-                self._under[place] = x, t
-            elif is_below(t, low):
-                self._over[place] = x, t
-            elif not is_below(low, high):
-                self._at.append(place)
-            elif can_be_atom is None or can_be_atom(t):
-                for p, y, reward in steps:
-                    pair = y, values.after(index, reward)
-                    if (target := places.setdefault(pair, len(pairs))) == len(pairs):
-                        pairs.append(pair)
+        """Find the pairs first, a set of nodes at a time, so that a refusal costs few of them."""
+        values = _Values(z, self._process.gamma, effort, is_lattice=can_be_atom is not None)
+        facts = cache(partial(_Facts.of, self._process, values))
+        # By threshold: the place of each node's pair, and the nodes that are yet to be placed.
+        places: dict[int, dict[int, int]] = defaultdict(dict)
+        waiting, queue, inner, count = {0: {root}}, deque([0]), [], 0
+        while queue:
+            index = queue.popleft()
+            t, placed, ahead = values.thresholds[index], places[index], defaultdict(list)
+            goes_on = can_be_atom is None or can_be_atom(t)
+            for x in waiting.pop(index).difference(placed):
+                low, high, is_certain, successors, _ = facts(x)
+                placed[x] = count
+                if high is not None and high < t:
+                    self._under[count] = x, t
+                elif low is not None and t < low:
+                    self._over[count] = x, t
+                elif is_certain:
+                    self._at.append(count)
+                elif goes_on:
+                    inner.append((x, index))
+                    for reward, nodes in successors:
+                        ahead[reward] += nodes
+                count += 1
+            if count > _PAIRS_PER_THRESHOLD * effort:
+                raise Open
+            for reward, nodes in ahead.items():
+                if (later := values.after(index, reward)) not in waiting:
+                    waiting[later] = set()
+                    queue.append(later)
+                waiting[later].update(nodes)
+
+        self._rows = [{} for _ in range(count)]
+        for x, index in inner:
+            row, known = self._rows[places[index][x]], facts(x)
+            for (reward, nodes), chances in zip(known.successors, known.chances, strict=True):
+                targets = places[values.after(index, reward)]
+                for y, p in zip(nodes, chances, strict=True):
+                    target = targets[y]
                     row[target] = row[target] + p if target in row else p
-                if len(pairs) > _PAIRS_PER_THRESHOLD * effort:
-                    raise Open
 
     def _expected(self, final: dict[int, Scalar], scale: Scalar = ONE) -> Scalar:
         if not final:
@@ -135,6 +152,31 @@ class Thresholds:
                 gap = NOUGHT if is_cycle and process.is_discounted else process.gamma * min(ahead)
                 gaps.update(dict.fromkeys(members, gap))
         return gaps[0]
+
+
+class _Facts(NamedTuple):
+    """A node's support, with None for an infinite end, and its steps by their reward's index."""
+
+    low: Scalar | None
+    high: Scalar | None
+    is_certain: bool
+    successors: list[tuple[int, list[int]]]
+    chances: list[list[Scalar]]
+
+    @staticmethod
+    def of(process: Process, values: _Values, node: int) -> _Facts:
+        steps: dict[int, dict[int, Scalar]] = defaultdict(dict)
+        for p, y, r in process.steps[node]:
+            row = steps[values.reward_index(r)]
+            row[y] = row[y] + p if y in row else p
+        low, high = lowest(process, node), highest(process, node)
+        return _Facts(
+            None if isinstance(low, float) else low,
+            None if isinstance(high, float) else high,
+            not is_below(low, high),
+            [(reward, list(row)) for reward, row in steps.items()],
+            [list(row.values()) for row in steps.values()],
+        )
 
 
 class _Values:
