@@ -8,14 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from exactrl.errors import ModelError, Undefined
+from exactrl.errors import ModelError
+from exactrl.learning.bases import Basis, Row
 from exactrl.learning.readings import on_values, pooled
-from exactrl.linear import solve
 from exactrl.mdp import MDP
 from exactrl.mdp.estimates import estimate_entries
 from exactrl.numbers import (
     NOUGHT,
-    ONE,
     Range,
     Reader,
     Scalar,
@@ -29,62 +28,18 @@ from exactrl.numbers import (
     vanishes,
 )
 from exactrl.operators import Dynamics, Field, Operator, Reading, Survey, interpret
-from exactrl.operators.equations import Combination, Value, as_combination, weighted_sum
+from exactrl.operators.equations import Value
 from exactrl.operators.readings.dynamics import Place
 from exactrl.operators.readings.on_values import ValueReading
 from exactrl.operators.terms import HERE, Here
 from exactrl.operators.terms.extensions import Extension, Follow, needs_actions
-
-# The features that are not zero, by their number.
-Row = dict[int, Scalar]
-
-
-@dataclass(frozen=True)
-class _Basis:
-    """The features Phi and the weights D. `keys` is None where they were given as lists."""
-
-    keys: tuple[Hashable, ...] | None
-    rows: tuple[Row, ...]
-    weights: tuple[Scalar, ...]
-    size: int
-
-    def spanned(self, coefficients: Sequence[Value]) -> list[Value]:
-        """Return Phi w."""
-        return [weighted_sum([(x, coefficients[j]) for j, x in row.items()]) for row in self.rows]
-
-    def correlations(self, values: Sequence[Value]) -> list[Value]:
-        """Return Phi' D v."""
-        columns: list[list[tuple[Scalar, Value]]] = [[] for _ in range(self.size)]
-        for row, weight, value in zip(self.rows, self.weights, values, strict=True):
-            for j, x in row.items():
-                columns[j].append((weight * x, value))
-        return list(map(weighted_sum, columns))
-
-    def fitted(self, values: Sequence[Value]) -> list[Value]:
-        """Return the w that solves the normal equations, Phi' D Phi w = Phi' D v."""
-        gram = self.correlations([Combination(NOUGHT, row) for row in self.rows])
-        rows = [{j: -x for j, x in as_combination(g).coefficients.items()} for g in gram]
-        for j, row in enumerate(rows):
-            row[j] = row.get(j, NOUGHT) + 1
-        sides = self.correlations(values)
-        try:
-            if not any(isinstance(side, Combination) for side in sides):
-                return list(solve(rows, ONE, [as_combination(x).constant for x in sides]))
-            units = ([ONE * (i == j) for i in range(self.size)] for j in range(self.size))
-            inverse = [solve(rows, ONE, unit) for unit in units]
-        except Undefined:
-            raise ModelError(
-                "the features are linearly dependent where the weights are positive; "
-                "leave out those that the others span"
-            ) from None
-        return [weighted_sum(list(zip(row, sides, strict=True))) for row in inverse]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LeastSquares(Extension):
     """The projection of the inner term's result. Call it on a mapping or a list of values."""
 
-    basis: _Basis
+    basis: Basis
     inner: Operator = HERE
 
     def __call__(self, given: Any) -> Any:
@@ -233,4 +188,4 @@ def least_squares(features: Any, weights: Any = 1) -> LeastSquares:
             raise ModelError(f"{place} number {len(row)}; each row needs as many, and at least one")
         rows.append(_sparse({j: read(x, place) for j, x in enumerate(row)}))
     shares = tuple(_weight(w, read) for w in _in_order(weights, keys, count, "the weights"))
-    return LeastSquares(_Basis(keys, tuple(rows), shares, len(given[0])))
+    return LeastSquares(Basis(keys, tuple(rows), shares, len(given[0])))

@@ -76,6 +76,7 @@ class SoftMaximum(HoldsNumbers):
         gaps = [x - values[0] for x in values]
         if all(map(vanishes, gaps)):
             return values[0]
+        _require_short(gaps)  # A common denominator can make them far longer than the values.
         return values[0] + self._of_gaps(gaps, [exp(self.sharpness * gap) for gap in gaps])
 
     def _of_gaps(self, gaps: list[Scalar], weights: list[Scalar]) -> Scalar:

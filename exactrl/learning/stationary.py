@@ -34,7 +34,7 @@ def stationary_distribution(mdp: MDP, policy: PolicyLike = None) -> Table:
     sources: list[dict[int, Scalar]] = [{} for _ in local]
     for x, place in local.items():
         for y, p in rows[x].items():
-            if local.get(y):
+            if y in local and y != classes[0][0]:
                 sources[local[y]][place] = p
     visits = list(solve(sources, ONE, [ONE] + [NOUGHT] * (len(local) - 1)))
     unit = reciprocal(total(visits))

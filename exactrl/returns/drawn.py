@@ -26,14 +26,13 @@ from exactrl.numbers import (
     fingerprint,
     is_constant,
     power,
-    total,
 )
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.lattices import lattice_lines
 from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing, require_constants
 from exactrl.returns.enclosures.rounding import rounded_out
 from exactrl.returns.exact.closed_forms import closed_form
-from exactrl.returns.exact.moments import moment
+from exactrl.returns.exact.moments import moment_of_image
 from exactrl.returns.exact.power_tails import Tail, tail_of_return
 from exactrl.returns.exact.support import End, highest, lowest, number
 from exactrl.returns.law import ReturnDistribution
@@ -74,16 +73,7 @@ class DrawnReturn(ReturnDistribution):
             if not self._scale:
                 return self._shift**order
             process = self._process
-        shift, scale = self._shift, self._scale
-        return total(
-            [
-                math.comb(order, k)
-                * shift ** (order - k)
-                * scale**k
-                * moment(process, self._node, k)
-                for k in range(order + 1)
-            ]
-        )
+        return moment_of_image(process, self._node, self._shift, self._scale, order)
 
     def _has_moment(self, order: Scalar | None) -> bool:
         return super()._has_moment(None) if order is None else not self._heavy_sides(order)

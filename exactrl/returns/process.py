@@ -158,7 +158,7 @@ class Process:
         if is_undiscounted(self.gamma):
             steps = self._steps_from(node)
             local = {x: place for place, x in enumerate(steps)}
-            if endless_classes([transitions(outcomes, local) for outcomes in steps.values()]):
+            if endless_classes([chances_among(outcomes, local) for outcomes in steps.values()]):
                 return self.decided(node)
         if current_observer():
             return Process(self._steps_from(node), self.gamma, self.states)
@@ -202,7 +202,7 @@ def _listed(outcomes: Steps) -> Steps:
     return listed
 
 
-def transitions(outcomes: Steps, local: Mapping[int, int]) -> dict[int, Scalar]:
+def chances_among(outcomes: Steps, local: Mapping[int, int]) -> dict[int, Scalar]:
     """Return the chance of going to each of the local nodes, by its place."""
     row: dict[int, Scalar] = {}
     for p, y, _ in outcomes:

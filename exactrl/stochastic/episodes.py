@@ -12,13 +12,17 @@ from exactrl.mdp.outcomes import ENDED, Outcome
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar, power, vanishes
 from exactrl.numbers.algebra.whole_parts import floor
 from exactrl.numbers.column import Array
+from exactrl.returns.process import chances_among
 from exactrl.size_limits import require_within
 from exactrl.stochastic.draws import Draws
 from exactrl.stochastic.outcomes import Variable
 from exactrl.stochastic.transitions import Transitions, reachable, successors
 
 _LONG_EPISODE = 2000
+_LATE_STEPS = 256
+# A block's sums should fit in so many bits, which leaves room in a machine integer.
 _BLOCK_BITS = 56
+# The bits of the 100 digits that count as one atom, and those that a symbolic term counts for.
 _ATOM_BITS, _TERM_BITS = 332, 128
 
 
@@ -69,20 +73,18 @@ class Episodes:
         rewards = Column.of([r for law in laws for _, _, r in law])  # The last is the start's 0.
         at = following[draw(np.full(episodes, len(laws) - 1, np.int64))]
         running = np.arange(episodes)
-        totals = _zeros(episodes)
-        batches = []
+        totals, batches = _Totals(episodes, self.gamma), []
         # A block of steps is added up in machine integers, and only then joins the long totals.
         length = self._block_length(rewards)
         discounted = [rewards.affine(NOUGHT, self.gamma**j) for j in range(length)]
         for time in count(0, length):
-            goes_on = at != ENDED
-            if not goes_on.all():
-                batches.append(Batch(running[~goes_on], Variable.of(totals.take(~goes_on)), False))
-                at, running, totals = at[goes_on], running[goes_on], totals.take(goes_on)
+            if (is_over := at == ENDED).any():
+                batches.append(Batch(running[is_over], totals.removed(is_over), False))
+                at, running = at[~is_over], running[~is_over]
             if not len(at):
                 break
             if horizon is not None and time >= horizon:
-                batches.append(Batch(running, Variable.of(totals), True))
+                batches.append(Batch(running, totals.removed(at != ENDED), True))
                 break
             if horizon is None:
                 self._require_short_episodes(time, length, at)
@@ -96,7 +98,7 @@ class Episodes:
                 drawn[live] = draw(at[live])
                 at[live] = following[drawn[live]]
                 block += step.take(drawn)
-            totals += block.affine(NOUGHT, power(self.gamma, fmpq(time)))
+            totals.add(block, time)
         return batches
 
     @property
@@ -118,14 +120,39 @@ class Episodes:
         """Once episodes run long, solve for how long they will, so as to refuse them early."""
         require_within("steps", time + 1, "an episode")
         if time < _LONG_EPISODE <= time + length:
-            rows: list[dict[int, Scalar]] = [{} for _ in self.transitions]
-            for row, outcomes in zip(rows, self.transitions, strict=True):
-                for p, y, _ in outcomes:
-                    if y != ENDED:
-                        row[y] = row.get(y, NOUGHT) + p
+            local = {x: x for x in range(len(self.states))}
+            rows = [chances_among(outcomes, local) for outcomes in self.transitions]
             means = solve(rows, ONE, [ONE] * len(rows))
             longest = max(floor(means[x]) for x in set(at.tolist()))
             require_within("steps", time + longest, "on average, an episode that is still running")
+
+
+class _Totals:
+    """What the running episodes have earned. The latest steps are kept apart, in short numbers."""
+
+    def __init__(self, episodes: int, gamma: Scalar) -> None:
+        self._gamma, self._since = gamma, 0
+        self._early = self._late = _zeros(episodes)
+
+    def add(self, earned: Column, time: int) -> None:
+        """Add what was earned from a time on, as it is worth at that time."""
+        if time - self._since >= _LATE_STEPS:
+            self._early, self._late, self._since = self._sum(slice(None)), earned, time
+        else:
+            self._late += earned.affine(NOUGHT, power(self._gamma, fmpq(time - self._since)))
+
+    def _sum(self, episodes: Array | slice) -> Column:
+        late = self._late.take(episodes)
+        if not self._since:
+            return late
+        discount = power(self._gamma, fmpq(self._since))
+        return self._early.take(episodes) + late.affine(NOUGHT, discount)
+
+    def removed(self, which: Array) -> Variable:
+        """Return the totals of the episodes where this is true, and forget them."""
+        totals = self._sum(which)
+        self._early, self._late = self._early.take(~which), self._late.take(~which)
+        return Variable.of(totals)
 
 
 def _zeros(size: int) -> Column:

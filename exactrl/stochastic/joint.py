@@ -78,8 +78,7 @@ class JointLaw(HoldsNumbers):
         try:
             return self._variables[key]
         except (KeyError, TypeError):
-            keys = listed(self.keys(), quoted, "keys")
-            raise UnknownKey(f"there is no variable {quoted(key)}; the keys are {keys}") from None
+            raise _unknown(key, self.keys()) from None
 
     @property
     def weights(self) -> Column:
@@ -219,8 +218,12 @@ class JointLaw(HoldsNumbers):
 
 class _Outcome(dict[Hashable, Exact]):
     def __missing__(self, key: Hashable) -> Exact:
-        keys = listed(list(self), quoted, "keys")
-        raise UnknownKey(f"there is no variable {quoted(key)}; the keys are {keys}")
+        raise _unknown(key, list(self))
+
+
+def _unknown(key: Hashable, keys: Sequence[Hashable]) -> UnknownKey:
+    known = listed(keys, quoted, "keys")
+    return UnknownKey(f"there is no variable {quoted(key)}; the keys are {known}")
 
 
 def read_some(given: Any, what: str) -> Sequence[Any]:

@@ -140,3 +140,14 @@ def test_laws_are_values():
     assert pickle.loads(pickle.dumps(table)) == table
     assert len({G, coin("9/10"), G + 1, table["y"], rl.dirac(0)}) == 3
     assert repr(table) == "{'x': <return from 'x'>, 'y': <return from 'y'>}"
+
+
+def test_returns_that_differ_only_far_ahead():
+    def ring(size, last):
+        table = {x: [(1, (x + 1) % size, last if x % 300 == 299 else 0)] for x in range(size)}
+        return rl.returns(rl.MDP(table, "9/10"))[0]
+
+    fair = rl.empirical([-1, 1])
+    assert ring(300, fair) == ring(600, fair)
+    assert ring(300, fair) != ring(301, fair)
+    assert ring(300, fair) != ring(300, rl.Distribution({-2: "1/5", "1/2": "4/5"}))

@@ -159,3 +159,14 @@ def test_the_dkw_radius_inverts_the_bound():
 def test_bad_input(call, mention):
     with refused(mention):
         call()
+
+
+def test_long_episodes_add_up_to_geometric_sums():
+    stay = rl.MDP({"x": [("299/300", "x", 1), ("1/300", None, 1)]}, gamma=1)
+    lengths = rl.sample_returns(stay, episodes=40)
+    gamma = rl.number("99/100")
+
+    assert max(lengths) > 600
+    assert rl.sample_returns(stay.with_gamma(gamma), episodes=40) == [
+        (1 - gamma**n) / (1 - gamma) for n in lengths
+    ]

@@ -16,7 +16,7 @@ from exactrl.numbers import NOUGHT, ONE, Scalar, quoted, total
 from exactrl.returns.exact.finite import finite_law, is_finite
 from exactrl.returns.exact.moments import moment
 from exactrl.returns.exact.support import highest, lowest, number
-from exactrl.returns.process import Process, transitions
+from exactrl.returns.process import Process, chances_among
 
 Laws = Mapping[int, Explicit]
 
@@ -84,7 +84,7 @@ def _is_unpaid(process: Process, members: list[int]) -> bool:
 def _at_exits(process: Process, members: list[int], laws: Laws) -> Laws:
     """With no discount and no reward on the way, only the way out matters."""
     local = {x: place for place, x in enumerate(members)}
-    rows = [transitions(process.steps[x], local) for x in members]
+    rows = [chances_among(process.steps[x], local) for x in members]
     ways: list[tuple[Sequence[Scalar], Explicit]] = []
     for x in members:
         for p, y, r in process.steps[x]:

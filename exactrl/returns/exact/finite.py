@@ -8,7 +8,7 @@ from exactrl.distributions.finite.masses import ORIGIN, Image, Masses
 from exactrl.linear import solve
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar, form
-from exactrl.returns.process import Process, transitions
+from exactrl.returns.process import Process, chances_among
 
 
 def is_finite(process: Process, node: int) -> bool:
@@ -83,7 +83,7 @@ def _exit_laws(
 ) -> dict[int, Masses]:
     """Less its offset, the return depends only on the way out. Solve for each atom's chance."""
     offset, local = process.memo["offset"], {x: place for place, x in enumerate(members)}
-    rows = [transitions(process.steps[x], local) for x in members]
+    rows = [chances_among(process.steps[x], local) for x in members]
     atoms, chances = {}, defaultdict[object, list[Scalar]](lambda: [NOUGHT] * len(members))
     for x, place in local.items():
         for p, y, r in process.steps[x]:

@@ -8,7 +8,7 @@ from exactrl.linear import solve
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar, total, vanishes
 from exactrl.numbers.deferred import sum_of_products
-from exactrl.returns.process import Process, transitions
+from exactrl.returns.process import Process, chances_among
 from exactrl.size_limits import require_within
 
 # A solution and a place in it. Taking an entry out can cost more than finding it.
@@ -30,14 +30,21 @@ def moment(process: Process, node: int, order: int) -> Scalar:
     return solution[place]
 
 
-def moment_about(process: Process, node: int, z: Scalar, order: int) -> Scalar:
-    """Return E[(z - G)^k]."""
+def moment_of_image(
+    process: Process, node: int, shift: Scalar, scale: Scalar, order: int
+) -> Scalar:
+    """Return E[(shift + scale * G)^k]."""
     return total(
         [
-            (-1) ** j * comb(order, j) * z ** (order - j) * moment(process, node, j)
+            comb(order, j) * shift ** (order - j) * scale**j * moment(process, node, j)
             for j in range(order + 1)
         ]
     )
+
+
+def moment_about(process: Process, node: int, z: Scalar, order: int) -> Scalar:
+    """Return E[(z - G)^k]."""
+    return moment_of_image(process, node, z, -ONE, order)
 
 
 def _power(reward: Scalar, order: int) -> Scalar:
@@ -62,7 +69,7 @@ def _solve_order(process: Process, root: int, order: int) -> None:
                 terms += [
                     (p * _power(r, order - j) * factors[j], moment(process, y, j)) for j in orders
                 ]
-        rows.append(transitions(process.steps[x], local))
+        rows.append(chances_among(process.steps[x], local))
         constants.append(sum_of_products(terms))
     solution = solve(rows, factors[order], constants)
     known.update({x: (solution, place) for x, place in local.items()})

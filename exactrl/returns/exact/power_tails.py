@@ -2,11 +2,11 @@
 
 from exactrl.distributions.draws import law_drawn
 from exactrl.distributions.infinite import terms_of
-from exactrl.distributions.infinite.shapes import PowerTail
-from exactrl.distributions.infinite.terms import Terms, of_kind
+from exactrl.distributions.infinite.terms import Terms
 from exactrl.linear import solve
+from exactrl.metrics.tails import strengths
 from exactrl.numbers import NOUGHT, Scalar, largest, power, total
-from exactrl.returns.process import Process, transitions
+from exactrl.returns.process import Process, chances_among
 
 # The index a and the strength c of a tail that is c z^-a far out.
 Tail = tuple[Scalar, Scalar]
@@ -14,22 +14,14 @@ Tail = tuple[Scalar, Scalar]
 
 def tail_of_law(terms: Terms, side: int) -> Tail | None:
     """Return the power tail below (-1) or above (1), if there is one."""
-    indices = [shape.index for shape, _ in of_kind(terms, PowerTail) if shape.reaches(side)]
-    if not indices:
+    if not (tails := strengths(terms, side)):
         return None
-    index = -largest(-a for a in indices)
+    index = -largest(-a for a, _ in tails)
     return index, _strength(terms, side, index)
 
 
 def _strength(terms: Terms, side: int, index: Scalar) -> Scalar:
-    return total(
-        [
-            shape.strength * weight
-            for shape, copies in of_kind(terms, PowerTail)
-            if shape.reaches(side) and not shape.index - index
-            for weight in copies.weights.values()
-        ]
-    )
+    return total([c for a, c in strengths(terms, side) if not a - index])
 
 
 def tail_of_return(process: Process, node: int, side: int) -> Tail | None:
@@ -46,6 +38,6 @@ def tail_of_return(process: Process, node: int, side: int) -> Tail | None:
         return _strength(terms_of(law), side, index) if (law := law_drawn(reward)) else NOUGHT
 
     local = {x: place for place, x in enumerate(process.reached([node]))}
-    rows = [transitions(process.steps[x], local) for x in local]
+    rows = [chances_among(process.steps[x], local) for x in local]
     own = [total([p * strength(r) for p, _, r in process.steps[x]]) for x in local]
     return index, solve(rows, power(process.gamma, index), own)[0]
