@@ -4,6 +4,7 @@ from fractions import Fraction
 from random import Random
 from unittest.mock import patch
 
+import numpy as np
 import pytest
 from flint import fmpq
 from sympy import Rational
@@ -13,6 +14,7 @@ from exactrl.numbers import Column, read_number
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.grid import Grid
 from exactrl.returns.enclosures.mesh import Mesh
+from exactrl.returns.enclosures.mesh_backups import Backup, Equations, Knots
 from exactrl.returns.risk import Risk
 from tests.support.returns import coin
 
@@ -112,3 +114,25 @@ def test_heavy_atoms_against_a_uniform_law(metric):
 
     with patch.object(Risk, "law", return_value=None):
         assert truth.lower in metric(G, other, "1e-6")
+
+
+def test_a_return_and_a_geometric_law_keep_their_atoms_together():
+    """The CDFs are furthest apart at 2, where they are 7/8 and 3/4."""
+    table = {"x": [("1/2", "y", 1), ("1/2", None, 1)], "y": [("1/4", "x", 1), ("3/4", None, 1)]}
+    G = rl.returns(rl.MDP(table, 1))["x"]
+
+    assert "1/8" in rl.kolmogorov(G, rl.Geometric("1/2"), "1e-9")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_backup_stays_below_the_line_that_it_reads(seed):
+    random = np.random.default_rng(seed)
+    old, new = (np.r_[-1, np.sort(random.uniform(-1, 1, size)), 1, 1.5] for size in (60, 20))
+    heights = np.r_[0, np.sort(random.uniform(0, 1, 60)), 1, 1]
+    equations = Equations(*(np.array([x]) for x in (0, 0, 1.0, 0.1, 0.5)))
+    knots, ahead = (Knots(x, np.array([len(x)])).with_mirror() for x in (new, old))
+    found = Backup(equations, knots, ahead)(np.r_[heights, 1 - heights[::-1]])[: len(new)]
+
+    z = np.r_[new, corners := 0.1 + old / 2]
+    assert (np.interp(z, new, found) <= np.interp(z, corners, heights)).all()
+    assert (found[2:] >= np.interp(new[:-2], corners, heights) - 1e-9).all()

@@ -151,3 +151,25 @@ def test_returns_that_differ_only_far_ahead():
     assert ring(300, fair) == ring(600, fair)
     assert ring(300, fair) != ring(301, fair)
     assert ring(300, fair) != ring(300, rl.Distribution({-2: "1/5", "1/2": "4/5"}))
+
+
+def test_a_long_chain_is_refused_as_a_law_but_not_as_a_query():
+    table = {x: [("1/2", x + 1 if x < 999 else None, 0), ("1/2", None, 1)] for x in range(1000)}
+    G = rl.returns(rl.MDP(table, "9/10"))[0]
+
+    with rl.limits(atoms=50_000):
+        assert G.cdf("4/5") == Rational(1, 8)
+        with pytest.raises(rl.LimitExceeded, match="a finite return"):
+            G.distribution()
+
+
+def test_only_the_states_before_an_uneven_cycle_are_infinite():
+    table = {
+        "before": [("1/2", "cycle", 0), ("1/2", "aside", 0)],
+        "aside": [(1, "after", 5)],
+        "cycle": [("1/2", "cycle", 0), ("1/2", "after", 0)],
+        "after": [(1, None, rl.empirical([0, 1]))],
+    }
+    laws = rl.returns(rl.MDP(table, "9/10"))
+
+    assert [law.is_finite() for law in laws.values()] == [False, True, False, True]

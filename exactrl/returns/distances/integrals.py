@@ -91,19 +91,23 @@ def _cdfs(first: Bracket, second: Bracket) -> tuple[list[Corners], fmpq]:
 
 def _common_lattice(sides: list[tuple[Polyline, Scalar]], reach: Scalar) -> fmpq | None:
     """Return a step that makes all the corners whole floats. Then shared atoms stay together."""
-    numbers = [x for line, _ in sides for x in (line.origin, line.unit)]
+    numbers = []
+    for line, _ in sides:
+        scale = WHOLE >> int(abs(line.points).max()).bit_length()
+        if not scale or ((wholes := line.points * scale) % 1).any():
+            return None
+        numbers += [line.origin, line.unit * int(np.gcd.reduce(wholes.astype(np.int64))) / scale]
     rational = [x for x in numbers if isinstance(x, fmpq)]
-    if len(rational) < len(numbers) or any((line.points % 1).any() for line, _ in sides):
-        return None
-    step = reduce(fmpq.gcd, rational)
-    return step if 4 * reach < step * WHOLE else None
+    step = reduce(fmpq.gcd, rational, NOUGHT)
+    return step if len(rational) == len(numbers) and 16 * reach < step * WHOLE else None
 
 
 def _moved(line: Polyline, unit: fmpq, is_whole: bool) -> Array:
     """Bound the places of the corners from above, in this unit."""
     shift = float_below(line.origin / unit)
     if is_whole:
-        return shift + float_below(line.unit / unit) * line.points
+        # Each product is a whole number below 2^49, and is off by less than half.
+        return shift + np.rint(float_below(line.unit / unit) * line.points)
     size = 2 ** int(abs(line.points).max()).bit_length()
     return images_above(line.points / size, shift, float_below(line.unit * size / unit))
 

@@ -174,7 +174,8 @@ class Mesh:
 
     @property
     def headroom(self) -> float:
-        return self.used**-2
+        """Until the cells are finer than a step, the bounds stay far apart. Then they leap in."""
+        return self.used ** (-4 if self.tolerance >= _FIRST_TOLERANCE / 4 else -2)
 
     def lines(self, node: int) -> tuple[Polyline, Polyline]:
         """Return the bounds for G and -G, at a node of the mesh or one that leads into it."""

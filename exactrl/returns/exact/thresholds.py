@@ -80,7 +80,8 @@ class Thresholds:
         waiting, queue, inner, count = {0: {root}}, deque([0]), [], 0
         while queue:
             index = queue.popleft()
-            t, placed, ahead = values.thresholds[index], places[index], defaultdict(list)
+            t, placed = values.thresholds[index], places[index]
+            ahead: dict[int, list[int]] = defaultdict(list)
             goes_on = can_be_atom is None or can_be_atom(t)
             for x in waiting.pop(index).difference(placed):
                 low, high, is_certain, successors, _ = facts(x)
