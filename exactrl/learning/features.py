@@ -6,8 +6,6 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
 from exactrl.errors import ModelError
 from exactrl.learning.bases import Basis, Row
 from exactrl.learning.readings import on_values, pooled
@@ -20,6 +18,7 @@ from exactrl.numbers import (
     Scalar,
     Table,
     by_cases,
+    is_list,
     listed,
     publish,
     quoted,
@@ -133,13 +132,9 @@ def _coefficients(projection: LeastSquares, values: Any) -> tuple[Any, ...]:
     return tuple(map(publish, projection._fit(values)))
 
 
-def _is_list(given: Any) -> bool:
-    return isinstance(given, list | tuple) or (isinstance(given, np.ndarray) and given.ndim > 0)
-
-
 def _in_order(given: Any, keys: Sequence[Hashable] | None, count: int, what: str) -> list[Any]:
     """Return an entry for each row of the features. Lists are matched by position."""
-    if not isinstance(given, Mapping) and not _is_list(given):
+    if not isinstance(given, Mapping) and not is_list(given):
         return [given] * count
     if len(given) != count:
         raise ModelError(f"{what} have {len(given):,} entries, and the features {count:,}")
@@ -174,13 +169,13 @@ def least_squares(features: Any, weights: Any = 1) -> LeastSquares:
         >>> project({"x": 5, "y": 0}), project.coefficients({"x": 5, "y": 0})
         ({'x': 1, 'y': 2}, (1,))
     """
-    if not (isinstance(features, Mapping) or _is_list(features)) or not len(features):
+    if not (isinstance(features, Mapping) or is_list(features)) or not len(features):
         raise ModelError(
             f"the features must be a mapping or a list by state, not {quoted(features)}"
         )
     keys = tuple(features) if isinstance(features, Mapping) else None
     read, count = Reader(features, weights), len(features)
-    given = [x if _is_list(x) else [x] for x in _in_order(features, keys, count, "the features")]
+    given = [x if is_list(x) else [x] for x in _in_order(features, keys, count, "the features")]
     rows = []
     for key, row in zip(keys or range(count), given, strict=True):
         place = f"the features of {quoted(key)}"

@@ -14,8 +14,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from exactrl.errors import ExactRLError, Undefined
 from exactrl.learning.readings import on_values, pooled
 from exactrl.linear import solve
@@ -32,6 +30,7 @@ from exactrl.numbers import (
     Reader,
     Scalar,
     as_callback,
+    is_list,
     precedes,
     quoted,
     read_probabilities,
@@ -151,11 +150,13 @@ def _with_probabilities(policy: PolicyLike, change: Callable[[list[Any], Any], l
     def entry(state: Any, given: Any) -> Any:
         if isinstance(given, Mapping):
             return dict(zip(given, change(list(given.values()), state), strict=True))
-        return change(list(given), state) if isinstance(given, list | np.ndarray) else given
+        # A tuple may be an action.
+        is_row = is_list(given) and not isinstance(given, tuple)
+        return change(list(given), state) if is_row else given
 
     if isinstance(policy, Mapping):
         return {state: entry(state, given) for state, given in policy.items()}
-    if isinstance(policy, list | tuple | np.ndarray):
+    if is_list(policy):
         return [entry(*pair) for pair in enumerate(policy)]
     return policy
 

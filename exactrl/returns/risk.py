@@ -1,4 +1,4 @@
-"""Choosing the route for a query: the finite law, the thresholds, or bounds from grids."""
+"""Choosing the route for a query: the finite law, the thresholds, or enclosures."""
 
 from __future__ import annotations
 
@@ -193,7 +193,7 @@ class Risk:
             for bracket in self.brackets(search):
                 before = search.gap
                 yield rounded_out(*bracket.quantile(level), search.width)
-                # Thresholds close on a lattice, and in a gap of the support, where a grid stalls.
+                # Thresholds close on a lattice, and in a gap of the support, where brackets stall.
                 is_stalled = before and search.gap and search.gap > before * 7 / 8
                 if lattice_base(self.process.gamma) if is_first else is_stalled:
                     yield from probes(search)

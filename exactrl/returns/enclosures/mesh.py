@@ -18,6 +18,7 @@ from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
 
+# The first knots: even cells on each side of the centre, and scales that close in on it.
 _FIRST_CELLS, _MOST_FIRST_SCALES = 8, 32
 # A round splits a cell into at most so many, and multiplies the knots by at most so much.
 _MOST_PIECES, _MOST_GROWTH = 4, 3
