@@ -9,6 +9,7 @@ _LIMITS = {
     "steps": 1_000_000,
     "digits": 10_000_000,
     "total_digits": 6_000_000_000,
+    "digit_operations": 1_000_000_000_000,
     "terms": 1_000_000,
     "equations": 5_000,
     "cases": 1_000,
@@ -19,10 +20,10 @@ def limits(**changes: int) -> AbstractContextManager[None]:
     """Change size limits: for good, or until the end of a `with` block.
 
     `atoms` bounds the atoms held at once, `steps` a horizon or a number of backups, `digits` the
-    length of a power, `total_digits` that of all the values of one linear solve, `terms` the size
-    of a formula that is a power, a text or a distance, `equations` the states that are solved for
-    together by a dense or symbolic method, and `cases` the cases that a result with symbols is
-    worked out in.
+    length of a power, `total_digits` that of all the values of one linear solve,
+    `digit_operations` the estimated work of a horizon, `terms` the size of a formula that is a
+    power, a text or a distance, `equations` the states that are solved for together by a dense or
+    symbolic method, and `cases` the cases that a result with symbols is worked out in.
 
     Examples:
         >>> with limits(atoms=10):

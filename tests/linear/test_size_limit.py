@@ -33,13 +33,11 @@ def test_a_short_solution_is_found_however_long_the_determinant():
         assert set(rl.value(rl.MDP(ring, "99/100")).values()) == {100}
 
 
-@pytest.mark.parametrize(
-    ("query", "states", "steps"),
-    [(rl.value, 50, 10**6), (rl.value, 5000, 10**6), (rl.optimal, 5000, 10**6)],
-)
-def test_a_horizon_with_too_many_digits_is_refused(query, states, steps):
-    with pytest.raises(rl.LimitExceeded, match="total_digits"):
-        query(rl.examples.random_walk(states, "99/100"), horizon=steps)
+@pytest.mark.parametrize("query", [rl.value, rl.optimal])
+@pytest.mark.parametrize(("states", "limit"), [(5000, "total_digits"), (500, "digit_operations")])
+def test_a_horizon_that_needs_too_much_memory_or_time_is_refused(query, states, limit):
+    with pytest.raises(rl.LimitExceeded, match=limit):
+        query(rl.examples.random_walk(states, "99/100"), horizon=10**6)
 
 
 def path(size, steps, reward, last):

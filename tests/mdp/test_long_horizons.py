@@ -1,4 +1,4 @@
-"""Long horizons run on integers, by steps or by squaring."""
+"""Long horizons run on integers, by steps or in one leap."""
 
 import math
 from fractions import Fraction
@@ -21,3 +21,16 @@ def test_a_cycle_that_pays_once_a_lap_gives_a_geometric_sum(size, horizon):
 
 def test_an_infinite_horizon_is_no_horizon():
     assert rl.value(rl.MDP({0: [(1, 0, 1)]}, GAMMA), horizon=math.inf)[0] == 10
+
+
+@pytest.mark.parametrize("gamma", [0, GAMMA, 1])
+@pytest.mark.parametrize("times", [5, 255, 256])
+def test_backups_from_any_estimate_match_those_in_fractions(gamma, times):
+    third = Fraction(1, 3)
+    table = {x: [(third, x // 2, Fraction(x, 7)), (2 * third, (x + 1) % 5, -1)] for x in range(5)}
+    values = start = [Fraction(x - 2, x + 1) for x in table]
+    for _ in range(times):
+        values = [sum(p * (r + gamma * values[y]) for p, y, r in table[x]) for x in table]
+
+    found = rl.bellman.apply(rl.MDP(table, gamma), start, times=times)
+    assert [(x.p, x.q) for x in found.values()] == [x.as_integer_ratio() for x in values]

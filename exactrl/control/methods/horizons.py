@@ -10,7 +10,7 @@ import numpy as np
 
 from exactrl.control.methods.iteration import best_of
 from exactrl.control.problems import Problem, Ties
-from exactrl.linear.rational.horizons import Iterate, Step
+from exactrl.linear.rational.horizons import Iterate, Step, require_time
 from exactrl.mdp import MDP
 from exactrl.numbers import NOUGHT, Formula, Scalar
 
@@ -60,6 +60,7 @@ def _stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[
 def _integer_stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[Stage]:
     numbers: Any = (problem.rows, problem.gamma, problem.rewards, steps)
     step = Step(*numbers)
+    require_time(step.stepping_work())
     firsts, owners = np.array(problem.starts[:-1]), np.array(problem.owners)
     x = step.ready(Iterate.of(values))
     for _ in range(steps):

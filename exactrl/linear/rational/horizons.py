@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpq, fmpz, fmpz_mat, fmpz_poly
 
 from exactrl.linear.rational.fractions import Fractions, over_least_denominator
 from exactrl.linear.rational.integer_rows import IntegerRows, Integers, Rows
@@ -16,8 +16,11 @@ from exactrl.linear.refusals import require_room
 from exactrl.numbers.deferred import Deferred, in_lowest_terms, reduced
 from exactrl.size_limits import require_within
 
-# Squaring multiplies long integers by long ones, which costs about this many short products.
-_COST_OF_SQUARING = 20
+# Work is counted in operations on one digit, of which a core does about 10^10 a second.
+_DIGITS_A_WORD, _DIGITS_A_CALL = 19, 1000
+# As measured, a leap costs this many passes over a long number for each entry of a dense matrix,
+# and one more for each so many bits in the determinant of that matrix.
+_LEAP_PASSES, _BITS_A_PASS = 5, 256
 
 
 def apply_rational(rows: Rows, scale: fmpq, constants: Sequence[fmpq], x: Fractions) -> Deferred:
@@ -56,9 +59,10 @@ class Step(IntegerRows):
         whole = constants if self.unit == 1 else [x * self.unit for x in constants]
         super().__init__(rows, scale, whole)
         common = np.lcm.reduce(self.multiples)
-        self.multiple, self.bits = fmpz(common), (common - 1).bit_length() * times
-        require_within("digits", self.bits * 3 // 10, "this horizon")
-        require_room(len(rows), self.bits, "this horizon")
+        bits = (common - 1).bit_length() * times
+        self.multiple, self.times, self.digits = fmpz(common), times, bits * 3 // 10
+        require_within("digits", self.digits, "this horizon")
+        require_room(len(rows), bits, "this horizon")
         factors = common // self.multiples
         self.multiples = self.multiples * factors
         self.entries = self.entries * factors.repeat(self.lengths)
@@ -75,8 +79,35 @@ class Step(IntegerRows):
         numerators = self.applied(x.numerators, x.denominator // self.unit)
         return Iterate(numerators, x.denominator * self.multiple, x.base)
 
-    def matrix(self) -> fmpz_mat:
-        """Return the matrix of the map, with one more coordinate for denominator/unit."""
+    def stepping_work(self) -> float:
+        """Estimate the operations on digits in taking the steps one by one."""
+        operations = self.times * (len(self.entries) + len(self.lengths))
+        return operations * (self.digits / 2 + _DIGITS_A_CALL)
+
+    def leaping_work(self) -> float:
+        """Estimate them for `leap`: finding the polynomial, and dividing long ones by it."""
+        size = len(self.lengths) + 1
+        width = size * self.multiple.bit_length() / _BITS_A_PASS
+        finding = size**3 * (width + 1) * _DIGITS_A_WORD
+        return finding + size**2 * (self.digits + _DIGITS_A_CALL) * (width + _LEAP_PASSES)
+
+    def leap(self, x: Iterate) -> Iterate:
+        """Take all the steps at once from an x that is `ready`.
+
+        With one more coordinate for denominator/unit, a step is an integer matrix M. By Cayley
+        and Hamilton, M^times is r(M), where r is t^times modulo M's characteristic polynomial.
+        """
+        modulus, remainder = self._matrix().charpoly(), fmpz_poly([1])
+        for bit in f"{self.times:b}":
+            remainder = (remainder * remainder).left_shift(int(bit)) % modulus
+        numerators, last, first = x.numerators * 0, fmpz(0), x.denominator // self.unit
+        for coefficient in reversed(remainder.coeffs()):
+            added = x.numerators * np.array(coefficient, object)
+            numerators = self.applied(numerators, last) + added
+            last = last * self.multiple + first * coefficient
+        return Iterate(numerators, last * self.unit, x.base)
+
+    def _matrix(self) -> fmpz_mat:
         size = len(self.lengths)
         matrix = fmpz_mat(size + 1, size + 1)
         for i, span in enumerate(pairwise(self.starts)):
@@ -87,17 +118,20 @@ class Step(IntegerRows):
         return matrix
 
 
+def require_time(work: float) -> None:
+    """Refuse a horizon that would take more than a few minutes."""
+    require_within("digit_operations", int(work), "this horizon")
+
+
 def iterate_rational(
     x: Iterate, rows: Rows, scale: fmpq, constants: Sequence[fmpq], times: int
 ) -> Iterate:
-    """Apply the map so many times: by squaring its matrix, where that is cheaper."""
-    size, step = len(rows), Step(rows, scale, constants, times)
-    x = step.ready(x)
-    if _COST_OF_SQUARING * size**3 < times * (len(step.entries) + size):
-        require_room(size**2, step.bits, "this horizon")
-        start = fmpz_mat(size + 1, 1, [*x.numerators, x.denominator // step.unit])
-        *numerators, last = (step.matrix() ** times * start).entries()
-        return Iterate(np.array(numerators, object), last * step.unit, x.base)
+    """Apply the map so many times, by the cheaper method."""
+    step = Step(rows, scale, constants, times)
+    x, stepping, leaping = step.ready(x), step.stepping_work(), step.leaping_work()
+    require_time(min(stepping, leaping))
+    if leaping < stepping:
+        return step.leap(x)
     for _ in range(times):
         x = step.image(x)
     return x
