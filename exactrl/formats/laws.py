@@ -142,6 +142,11 @@ def _enumerated(spaces: frozenset[Any], variable: sympy.Expr) -> Distribution:
             f"{quoted(variable)} has {count:,} combinations of values, and SymPy is given at most "
             f"{_MOST_COMBINATIONS:,}. Build the law from Distribution objects instead."
         )
+    if len(spaces) > 1 and not all(hasattr(space, "distribution") for space in spaces):
+        raise NoClosedForm(
+            f"SymPy cannot combine a conditioned variable with others, as in {quoted(variable)}. "
+            "Condition the whole expression instead."
+        )
     return Distribution(dict(density(variable).dict)) if spaces else dirac(variable)
 
 

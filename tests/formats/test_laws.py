@@ -98,3 +98,13 @@ def test_numpy_gets_the_nearest_doubles_in_order():
 def test_what_numpy_cannot_hold_is_refused(law, message):
     with pytest.raises(rl.ExactRLError, match=message):
         to_numpy(law)
+
+
+def test_a_conditioned_variable_is_added_to_others_but_not_multiplied():
+    first, second = stats.Die("X", 3), stats.Die("Y", 2)
+    high = stats.given(first, first > 1)
+
+    assert rl.from_sympy_stats(high + second) == rl.empirical([3, 4, 4, 5])
+    with pytest.raises(rl.NoClosedForm, match="Condition the whole"):
+        rl.from_sympy_stats(high * second)
+    assert rl.from_sympy_stats(stats.given(first * second, first > 1)) == rl.empirical([2, 3, 4, 6])
