@@ -17,6 +17,11 @@ def require_room(count: int, bits: float, job: str) -> None:
     require_within("total_digits", int(count * bits * _DIGITS_A_BIT), job)
 
 
+def require_time(work: float) -> None:
+    """Refuse a horizon that would take more than a few minutes."""
+    require_within("digit_operations", int(work), "this horizon")
+
+
 def share_of_room(bits: float) -> float:
-    """Return the share of that limit that so many bits take."""
+    """Return the share of `total_digits` that so many bits take."""
     return int(bits * _DIGITS_A_BIT) / current_limit("total_digits")

@@ -11,6 +11,7 @@ from flint import fmpq
 
 from exactrl.linear.rational.fractions import alike_and_long
 from exactrl.linear.rational.horizons import Iterate, apply_rational, iterate_rational
+from exactrl.linear.refusals import require_time
 from exactrl.linear.systems import is_rational, solve
 from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, reciprocal
 from exactrl.numbers.deferred import Deferred, as_held, in_lowest_terms, sum_of_products
@@ -20,6 +21,8 @@ Stage = tuple[Any, Any, Any, int]
 
 # Up to this many steps, fractions are too short for their gcds to matter.
 _FEW_STEPS = 4
+# A step spends at least as long on a term of a formula as on this many digits of a number.
+_DIGITS_A_TERM = 100
 
 
 @dataclass(frozen=True)
@@ -120,8 +123,10 @@ def apply_in_turn(stages: Iterable[Stage], start: Sequence[Scalar]) -> Sequence[
             x = iterate_rational(x, rows, scale, constants, times)
             continue
         x = x.values() if isinstance(x, Iterate) else x
-        for _ in range(times):
+        for left in reversed(range(times)):
             x = apply_once(rows, scale, constants, x)
+            terms = sum([len(y.numerator) for y in as_held(x) if type(y) is Formula])
+            require_time(left * terms * _DIGITS_A_TERM)
     return x.values() if isinstance(x, Iterate) else x
 
 

@@ -93,3 +93,9 @@ def test_values_that_were_dropped_to_save_room_are_found_again(steps, query, aft
     assert sum(x is None for x in as_held(lean._entries).values) > 600
     assert all(lean.stored(x) == whole.stored(x) for x in Random(0).sample(mdp.states, 1201))
     assert pickle.loads(pickle.dumps(other)) == whole
+
+
+def test_a_horizon_whose_formulas_grow_too_long_is_refused():
+    loop = rl.MDP({0: [(1, 0, 1)]}, rl.gamma)
+    with rl.limits(digit_operations=10**9), pytest.raises(rl.LimitExceeded, match="horizon"):
+        rl.value(loop, horizon=10**6)

@@ -10,7 +10,8 @@ import numpy as np
 
 from exactrl.control.methods.iteration import best_of
 from exactrl.control.problems import Problem, Ties
-from exactrl.linear.rational.horizons import Iterate, Step, require_time
+from exactrl.linear.rational.horizons import Iterate, Step
+from exactrl.linear.refusals import require_time
 from exactrl.mdp import MDP
 from exactrl.numbers import NOUGHT, Formula, Scalar
 

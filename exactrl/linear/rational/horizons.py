@@ -12,7 +12,7 @@ from flint import fmpq, fmpz, fmpz_mat, fmpz_poly
 
 from exactrl.linear.rational.fractions import Fractions, over_least_denominator
 from exactrl.linear.rational.integer_rows import IntegerRows, Integers, Rows
-from exactrl.linear.refusals import require_room
+from exactrl.linear.refusals import require_room, require_time
 from exactrl.numbers.deferred import Deferred, in_lowest_terms, reduced
 from exactrl.size_limits import require_within
 
@@ -60,7 +60,8 @@ class Step(IntegerRows):
         super().__init__(rows, scale, whole)
         common = np.lcm.reduce(self.multiples)
         bits = (common - 1).bit_length() * times
-        self.multiple, self.times, self.digits = fmpz(common), times, bits * 3 // 10
+        self.multiple, self.times = fmpz(common), times
+        self.digits: int = bits * 3 // 10
         require_within("digits", self.digits, "this horizon")
         require_room(len(rows), bits, "this horizon")
         factors = common // self.multiples
@@ -116,11 +117,6 @@ class Step(IntegerRows):
             matrix[i, size] = self.constants[i]
         matrix[size, size] = self.multiple
         return matrix
-
-
-def require_time(work: float) -> None:
-    """Refuse a horizon that would take more than a few minutes."""
-    require_within("digit_operations", int(work), "this horizon")
 
 
 def iterate_rational(
