@@ -16,6 +16,7 @@ from exactrl.linear.rational.digits import DIGIT_BITS, Expansions, assembled
 from exactrl.linear.rational.matrix import IntegerMatrix
 from exactrl.linear.rational.peeling import Peeling
 from exactrl.linear.rational.reconstruction import likely_denominator, over_one_denominator
+from exactrl.linear.rational.refinement import refine
 from exactrl.numbers.deferred import as_held
 
 LARGE = solving._MOST_DENSE_UNKNOWNS + 2
@@ -367,8 +368,31 @@ def test_factors_missing_from_a_denominator_are_found():
     assert over_one_denominator(approximations, 400, fmpz(7), 160) == ([606, -505, 3], 2121)
 
 
+def test_four_fractions_show_their_denominator_in_fewer_bits_than_one():
+    q, draw = 3**500, random.Random(0).randrange
+    approximations = [(draw(q) << 1100) // q for _ in range(4)]
+
+    assert likely_denominator(approximations, 1100) == q
+    assert likely_denominator(approximations[:1], 1100) is None
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_system_whose_factors_fill_in_is_solved_from_several_combinations(seed, monkeypatch):
+    monkeypatch.setattr("exactrl.linear.rational.refinement._LEAST_FILL_FOR_SEVERAL", 0)
+    size, draw = 200, random.Random(seed)
+    rows = [dict.fromkeys(draw.sample(range(size), 3), fmpq(1, 3)) for _ in range(size)]
+    side = [fmpq(draw.randrange(10)) for _ in range(size)]
+
+    [(numerators, denominator)] = refine(Peeling(IntegerMatrix(rows, fmpq(9, 10))), [side])
+
+    x = [fmpq(n, denominator) for n in numerators]
+    assert x == [
+        b + sum(x[j] for j in row) * fmpq(3, 10) for b, row in zip(side, rows, strict=True)
+    ]
+
+
 def test_random_bits_are_no_fraction():
     noise = random.Random(0).getrandbits(400)
 
-    assert likely_denominator(noise, 400) is None
+    assert likely_denominator([noise], 400) is None
     assert over_one_denominator([noise], 400, fmpz(7), 160) is None

@@ -44,6 +44,11 @@ class Factors:
         solution: Floats = self._of_transpose.solve(right, "N" if transposed else "T")
         return solution
 
+    @property
+    def size(self) -> int:
+        """The number of entries, each of which a solve reads."""
+        return int(self._of_transpose.nnz)
+
     def determinant_bits(self) -> float:
         return float(np.log2(np.abs(self._of_transpose.U.diagonal())).sum())
 

@@ -29,6 +29,9 @@ _UNSETTLED_BITS = 96
 _SPARE_BITS = 320
 # A solution may be far shorter than the determinant, so this much is tried before it is refused.
 _MOST_BITS_TRIED = 2000
+# With this many entries in the factors for each bit of the determinant, the steps that several
+# combinations save outweigh their larger lattice.
+_LEAST_FILL_FOR_SEVERAL, _SEVERAL = 25, 4
 
 
 @np.errstate(all="ignore")
@@ -66,26 +69,30 @@ def _checked_solution(peeling: Peeling, factors: Factors, side: Sequence[fmpq]) 
 def _candidates(peeling: Peeling, factors: Factors, right: Expansions) -> Iterator[Fractions]:
     """Yield guesses at the seeds of M^-1 right, at doubling precision.
 
-    The denominator divides det M. Finding it takes twice its length in bits, but of one number
-    only, a random combination of the unknowns. The numerators then take half as many.
+    The denominator divides det M. Finding it takes 1 + 1/k times its length in bits, but of k
+    numbers only, random combinations of the unknowns. The numerators then take its length.
     """
     matrix, seeds = peeling.matrix, np.array(peeling.seeds)
     # Rows of norm 1 have a determinant of at most 1, whatever the floats say.
     length = matrix.most_determinant_bits() + min(0, factors.determinant_bits())
     longest = math.ceil(max(0, length)) + _SPARE_BITS
-    goals = [2 * longest >> k for k in range((longest // _SPARE_BITS).bit_length())]
-    weights = np.random.default_rng(0).integers(1, _LARGEST_WEIGHT, matrix.size)
+    count = _SEVERAL if factors.size > _LEAST_FILL_FOR_SEVERAL * longest else 1
+    goals = [longest + longest // count >> k for k in range((longest // _SPARE_BITS).bit_length())]
+    if count > 1:  # Combinations that are related do no better than one.
+        goals.insert(0, 2 * longest)
+    weights = np.random.default_rng(0).integers(1, _LARGEST_WEIGHT, (count, matrix.size))
     steps: list[tuple[int, Digits]] = []
-    combination = previous = 0
+    combinations, previous = [0] * count, 0
     for position, digits in _steps(matrix, factors, right):
         if previous - right.length < longest:
             steps.append((position, digits[seeds]))
-        combination = (combination << position - previous) + weighted_sum(digits, weights)
+        for k, row in enumerate(weights):
+            combinations[k] = (combinations[k] << position - previous) + weighted_sum(digits, row)
         previous, precision = position, position - right.length
         if precision < goals[-1]:
             continue
         denominator = likely_denominator(
-            combination >> _UNSETTLED_BITS, precision - _UNSETTLED_BITS
+            [x >> _UNSETTLED_BITS for x in combinations], precision - _UNSETTLED_BITS
         )
         if denominator is not None:
             enough = right.length + denominator.bit_length() + _SPARE_BITS
