@@ -6,6 +6,7 @@ import operator
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
@@ -15,7 +16,7 @@ from flint import fmpq
 
 from exactrl import Distribution
 from exactrl.metrics import aligned
-from exactrl.numbers import Scalar, is_operand, quoted, read_extended, report_escape
+from exactrl.numbers import Scalar, is_operand, quoted, read_extended, report_escape, show
 from proofs.claims.verdicts import ClaimError, text_of
 
 _TESTS: dict[str, Callable[[Any, Any], bool]] = {
@@ -74,7 +75,7 @@ class Compared(Relation):
         for a, b, keys in _entries(self.lhs, self.rhs, ()):
             if not _compare(a, self.symbol, b, made):
                 place = f" in entry {', '.join(map(quoted, keys))}" if keys else ""
-                return lambda: f"{text_of(a)} {self.symbol} {text_of(b)} is false{place}"
+                return lambda: f"{_side(a)} {self.symbol} {_side(b)} is false{place}"
         return None
 
     def margin(self, measure: Measure, join: Join = min) -> fmpq | None:
@@ -92,6 +93,11 @@ class Compared(Relation):
 
     def __repr__(self) -> str:
         return f"{text_of(self.lhs)} {self.symbol} {text_of(self.rhs)}"
+
+
+def _side(x: Any) -> str:
+    """Print a number that was given as text or as a `Fraction` like any other."""
+    return show(read_extended(x)) if isinstance(x, str | Fraction) else text_of(x)
 
 
 def _known(margins: Iterable[fmpq | None]) -> Iterator[fmpq]:

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
-from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn
 
 from exactrl import ExactRLError
 from exactrl.notebook import Displayed
-from exactrl.numbers import listed, quoted, read_number, show
+from exactrl.numbers import listed, quoted
 
 
 class ClaimError(ExactRLError, ValueError):
@@ -110,8 +109,6 @@ def text_of(value: object) -> str:
         return f"{{{listed(items, lambda kv: f'{quoted(kv[0])}: {text_of(kv[1])}', 'entries')}}}"
     if isinstance(value, list | tuple):
         return f"[{listed(value, text_of, 'entries')}]"
-    if isinstance(value, Fraction):
-        return show(read_number(value))
     return repr(value) if type(value).__module__.startswith("exactrl") else quoted(value)
 
 

@@ -14,7 +14,7 @@ from proofs.search.methods.recognition import recognised
 from proofs.search.methods.sampling import Pairs
 from proofs.search.probes import MEASURED, OUTSIDE, UNMEASURED, Gauge, Probe, Walk
 
-_MOST_SLOPES, _MOST_CURVATURES, _MOST_MUTATIONS = 24, 6, 20
+_MOST_SLOPES, _MOST_CURVATURES, _MOST_MUTATIONS = 64, 6, 20
 _RECOGNISABLE_DEPTH, _MOST_IRRATIONAL = 60, 2
 _PATIENCES = (40, 40, 120, 600)
 _MOST_STALLS = 2
@@ -27,7 +27,7 @@ class Ascent:
     def __init__(self, start: Probe, gauge: Gauge, random: Random, pairs: Pairs) -> None:
         self.climber, self._random = Climber(start, gauge, random), random
         self._mutator = Mutator(self.climber, random, pairs)
-        self._patience = random.choice(_PATIENCES)
+        self._patience = random.choice(_PATIENCES) + len(start.reals)
         self._unrecognised, self._rest = _RECOGNISABLE_DEPTH, 0
         # A ratio has no level to reach, so it aims as far again as it last gained.
         self._reach = max(abs(self.climber.height), ONE) / 4
