@@ -36,6 +36,7 @@ SIGNS = {
     ">": POSITIVE,
 }
 RELATIONS = {signs: symbol for symbol, signs in SIGNS.items()}
+_MOST_POINTS = 100
 _WHOLE, _RATIONAL = re.compile(r"-?[0-9]+"), re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
 
@@ -173,6 +174,7 @@ def read(data: object) -> Contents:
 
     def holds(node: _Node) -> Holds:
         points = node.field("points").items()
+        node.field("points").expect(len(points) <= _MOST_POINTS, f"at most {_MOST_POINTS} points")
         return Holds(tuple(point.fields(lambda x: x.number(_RATIONAL)) for point in points))
 
     rules: dict[str, Callable[[_Node], Inference | Holds]] = {

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,9 @@ from proofs.statements.turns import FIRST_TRIALS
 Certificate = Mapping[str, Any] | str | os.PathLike[str]
 
 REPLAY_SECONDS = 60.0
+_MOST_CHARACTERS = 400
+# A function in `one_of` prints with its address, which differs from run to run.
+_ADDRESS = re.compile(r"[0-9a-fA-F]+>")
 
 
 class Record(NamedTuple):
@@ -76,6 +80,11 @@ def _derived_again(statement: Derived, record: Record, deadline: float) -> Verdi
     return replace(verdict, reason=f"it was derived again, by the same steps\n{verdict.reason}")
 
 
+def _rejected(*causes: str) -> CertificateRejected:
+    cut = (x[:_MOST_CHARACTERS] + "…" * (len(x) > _MOST_CHARACTERS) for x in causes)
+    return CertificateRejected("the certificate does not prove the claim: " + "\n".join(cut))
+
+
 def replay(claim: Statement, certificate: Certificate, seconds: float = REPLAY_SECONDS) -> Verdict:
     """Check a certificate by running the claim's code along its paths, with no solver.
 
@@ -99,13 +108,14 @@ def replay(claim: Statement, certificate: Certificate, seconds: float = REPLAY_S
     if isinstance(contents, Record) or not isinstance(claim, Claim):
         raise CertificateRejected("the certificate is for another kind of statement")
     proof = Proof(claim.function, claim.domains, contents.cover)
+    is_same_scope = _ADDRESS.sub("", contents.scope) == _ADDRESS.sub("", claim.scope)
+    made_for = [] if is_same_scope else [f"It was made for {contents.scope}"]
     try:
         is_in_time = finishes(lambda: certificates.replay(proof, contents), deadline)
     except NoRule as error:
-        causes = [f"the certificate does not prove the claim: {proof.place}{error}"]
-        if contents.scope != claim.scope:
-            causes.append(f"It was made for {contents.scope}")
-        raise CertificateRejected("\n".join(causes)) from None
+        raise _rejected(f"{proof.place}{error}", *made_for) from None
+    if made_for:
+        raise _rejected("it states another scope", *made_for)
     if not is_in_time:
         reason = f"{proof.place}the replay did not end within {seconds:g} s"
         return Verdict(Status.UNKNOWN, claim.scope, reason=reason)

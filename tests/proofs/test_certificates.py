@@ -77,6 +77,66 @@ def test_a_changed_claim_is_rejected(changed):
         replay(changed, STORED)
 
 
+def test_a_certificate_cannot_state_a_wider_scope_than_was_checked():
+    narrow = triangle(interval="[0, 1]")
+    boastful = sealed({**narrow.check().certificate, "scope": triangle().scope})
+
+    with pytest.raises(CertificateRejected, match="another scope\nIt was made for x: a real in"):
+        replay(narrow, boastful)
+
+
+def test_the_addresses_of_functions_are_no_part_of_a_scope():
+    first, second = (
+        claim(f=proofs.one_of([lambda x: x * x]), x=reals())(lambda f, x: le(0, f(x))) for _ in "12"
+    )
+
+    assert first.scope != second.scope
+    assert replay(second, first.check().certificate).status == "proved"
+
+
+def defining(function, *arguments):
+    return {"rule": "define", "variable": "z", "function": function, "arguments": list(arguments)}
+
+
+@pytest.mark.parametrize(
+    ("polynomials", "step", "message"),
+    [
+        (
+            [[["1", "x"], ["1", "y"], ["1"]]],
+            {"rule": "sum", "terms": [["1"] + [0] * 3000]},
+            "large",
+        ),
+        ([[["1"], ["1"] + ["x"] * 30_000]], {"rule": "sum", "terms": [["1"] + [0] * 50]}, "large"),
+        ([[["9" * 10_000]]], {"rule": "sum", "terms": [["1"] + [0] * 5000]}, "large"),
+        (
+            [[["1", f"u{i}"], ["1", f"v{i}"]] for i in range(24)],
+            {"rule": "sum", "terms": [["1", *range(24)]]},
+            "large",
+        ),
+        ([[["1"]], [["100003"]]], defining("power", [1, 0], [0, 1]), "denominator above"),
+        ([[["1"]], [["10000"]]], defining("root", [0, 0], [1, 0]), "left open"),
+        ([[["1"]], [["3000000"]]], defining("exp", [1, 0]), "left open"),
+        ([[["1"]], [["9" * 30]]], defining("power", [1, 0], [1, 0]), "left open"),
+        ([], {"rule": "attained", "variable": "z" * 10_000}, "z…"),
+    ],
+)
+def test_an_absurd_step_is_rejected_at_once_and_briefly(certificate, polynomials, step, message):
+    shapes = [{"sizes": {}, "steps": [step]}]
+    forged = sealed({**certificate, "polynomials": polynomials, "shapes": shapes})
+
+    with pytest.raises(CertificateRejected, match=message) as caught:
+        replay(triangle(), forged, seconds=5)
+    assert len(str(caught.value)) < 500
+
+
+def test_a_branch_may_not_have_any_number_of_points(certificate):
+    path = ("shapes", 0, "steps", -1)
+    many = {"rule": "holds", "points": [{"x": "1", "y": "1"}] * 101}
+
+    with pytest.raises(CertificateError, match="at most 100 points"):
+        replay(triangle(), sealed(edited(certificate, path, many)))
+
+
 def test_a_finite_claim_is_replayed_case_by_case():
     def below(limit):
         return claim(n=proofs.integers(1, 40))(lambda n: proofs.lt(n, limit))

@@ -22,7 +22,7 @@ from exactrl.numbers import (
     log,
     power,
 )
-from proofs.kernel.algebra.polynomials import Polynomial, constant, product, variable
+from proofs.kernel.algebra.polynomials import Polynomial, constant, variable
 from proofs.kernel.axioms import NoRule
 
 Condition = tuple[Polynomial, Signs]
@@ -47,7 +47,7 @@ FUNCTIONS = {
     "pi": Function(lambda: absorb(sympy.pi), 0),
 }
 _SCALE = 2**64
-_HIGHEST_ROOT = 10_000
+_HIGHEST_ROOT = _HIGHEST_EXPONENT = 10_000
 
 
 def applied(function: str, arguments: list[Scalar]) -> Scalar:
@@ -81,7 +81,15 @@ class Definition(NamedTuple):
         """Return how far the variable lies above each argument, times its denominator."""
         return [variable(name) * d - n for n, d in self.arguments]
 
+    def _is_moderate_constant(self) -> bool:
+        """Return whether the value has no variables, and is short enough to write down."""
+        if any(part.variables for pair in self.arguments for part in pair):
+            return False
+        exponents = self.arguments[-1:] if self.function in ("exp", "power") else ()
+        return all(abs(n.at({}) / d.at({})) <= _HIGHEST_EXPONENT for n, d in exponents)
+
     def facts(self, name: str) -> list[Condition]:
+        """Return what is known of a variable with this value, given the requirements."""
         y = variable(name)
         if self.function == "max":
             return [(gap, NONNEGATIVE) for gap in self.gaps(name)]
@@ -90,9 +98,9 @@ class Definition(NamedTuple):
             count = index.terms.get((), 0)
             if index.variables or below != constant(1) or not 1 < count <= _HIGHEST_ROOT:
                 raise NoRule(f"{index} is not the index of a root")
-            return [(y, NONNEGATIVE), (product([y] * count) * d - n, ZERO)]
+            return [(y, NONNEGATIVE), (Polynomial([((name,) * count, 1)]) * d - n, ZERO)]
         facts = [(y, POSITIVE)] if self.function in ("exp", "power") else []
-        if not any(part.variables for pair in self.arguments for part in pair):
+        if self._is_moderate_constant():
             low = scaled(self.at({}))
             excess = y * _SCALE - constant(low)
             facts += [(excess, NONNEGATIVE), (constant(1) - excess, POSITIVE)]

@@ -20,7 +20,7 @@ from exactrl.numbers import (
     sum_signs,
 )
 from proofs.kernel.algebra.auxiliaries import FUNCTIONS, Condition, Definition
-from proofs.kernel.algebra.polynomials import Polynomial, product
+from proofs.kernel.algebra.polynomials import Polynomial, is_affordable, product
 from proofs.kernel.axioms import NoRule
 
 
@@ -99,6 +99,8 @@ class Sum:
         return signs
 
     def after(self, branch: Branch) -> list[Branch]:
+        if not all(is_affordable(factors) for _, factors in self.terms):
+            raise NoRule("a product in a sum is too large to multiply out")
         return [branch.given((self.total, self.signs(branch)))]
 
 

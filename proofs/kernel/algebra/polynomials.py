@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -16,6 +16,7 @@ from exactrl.numbers import NOUGHT, Scalar
 Monomial = tuple[str, ...]
 
 _FEW_TERMS = 16
+_MOST_WORK = 2 * 10**8
 
 
 class Polynomial:
@@ -67,6 +68,15 @@ class Polynomial:
         return frozenset().union(*self.terms)
 
     @cached_property
+    def degree(self) -> int:
+        return max(map(len, self.terms), default=0)
+
+    @cached_property
+    def words(self) -> int:
+        """The room that one term may take: its variables, and its coefficient in 64-bit words."""
+        return self.degree + max(map(int.bit_length, self.terms.values()), default=0) // 64 + 1
+
+    @cached_property
     def content(self) -> int:
         return math.gcd(*self.terms.values())
 
@@ -115,6 +125,16 @@ def constant(value: int) -> Polynomial:
 
 def variable(name: str) -> Polynomial:
     return Polynomial([((name,), 1)])
+
+
+def is_affordable(factors: Sequence[Polynomial]) -> bool:
+    """Return whether the product can be multiplied out in seconds, without trying it."""
+    allowed = _MOST_WORK // max(len(factors) * sum(p.words for p in factors), 1)
+    if allowed and math.prod(len(p.terms) for p in factors) <= allowed:
+        return True
+    count = len(frozenset().union(*(p.variables for p in factors)))
+    # Where factors share their variables, most products of terms merge.
+    return allowed > 0 and math.comb(count + sum(p.degree for p in factors), count) <= allowed
 
 
 def product(factors: Iterable[Polynomial]) -> Polynomial:
