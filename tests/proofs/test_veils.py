@@ -3,6 +3,7 @@
 import copy
 import pickle
 from contextlib import suppress
+from types import FunctionType
 
 import pytest
 
@@ -11,6 +12,7 @@ import proofs
 from exactrl.mdp import read_policy
 from proofs import claim, eq, le, mdps, policies, value_functions, vectors
 from proofs.kernel.runs.covers import Cover
+from proofs.kernel.runs.extremes import named_extremes
 from proofs.kernel.runs.shapes import WrongCover
 from proofs.kernel.runs.trees import Proof
 from tests.support.claims import NEEDLE, is_accepted
@@ -146,6 +148,26 @@ def test_the_largest_and_least_of_many_take_one_path():
     assert "max" not in globals()
 
 
+def test_the_stand_ins_stay_until_the_last_run_in_their_module_has_ended():
+    first, second = named_extremes(over), named_extremes(first_run)
+    first.__enter__()
+    with suppress(KeyboardInterrupt), second:
+        first.__exit__(None, None, None)
+        assert {"max", "min"} <= globals().keys()
+        raise KeyboardInterrupt
+
+    assert not {"max", "min"} & globals().keys()
+
+
+def test_a_module_keeps_its_own_max_and_a_min_that_it_defines_meanwhile():
+    function = FunctionType(over.__code__, names := {"max": sum})
+    with named_extremes(function):
+        assert names["max"] is sum
+        names["min"] = len
+
+    assert (names["max"], names["min"]) == (sum, len)
+
+
 def tells_by_identity(x):
     items = [-((x - NEEDLE) ** 2), x - NEEDLE - 1, (x - NEEDLE) ** 2 / 2]
     return max(item for item in items) is not items[0]
@@ -156,6 +178,9 @@ def tells_by_identity(x):
     [
         tells_by_identity,
         lambda x: type(min((x - NEEDLE) ** 2 * k if k else 0 for k in (1, 2, 3, 0))) is int,
+        lambda x: max((-k * (x - NEEDLE) ** 2 for k in (1, 2, 3)), default=1) < 0,
+        lambda x: max((k * (x - NEEDLE) ** 2 for k in (1, 2, 3)), key=lambda y: -y) > 0,
+        lambda x: max((-k * (x - NEEDLE) ** 2, k) for k in (1, 2, 3))[1] == 1,
         lambda x: min(abs(x - NEEDLE) * k for k in (1, 2, 3)) > 0,
         lambda x: eq(min(x * k - k * k for k in (1, 2, 3)), max(x * k - k * k for k in (1, 2, 3))),
     ],

@@ -1,6 +1,12 @@
-"""Python's `max` and `min` of n symbols, as one new variable in place of 2^(n-1) paths."""
+"""Python's `max` and `min` of n symbols, as one new variable in place of 2^(n-1) paths.
+
+The builtins compare their items one by one, so a claim is given stand-ins for the length of a run.
+They go into the globals of its own module. A copy of the claim with other globals would not be the
+same code: it would miss what a helper writes to a global, and `f is helper` would be False.
+"""
 
 import sys
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import GeneratorType
@@ -30,16 +36,25 @@ def _are_anonymous(items: list[Any]) -> bool:
 
 
 _STAND_INS = {"max": _named(max, 1), "min": _named(min, -1)}
+# The globals of each run that is under way, in any thread.
+_RUNS: dict[object, dict[str, Any]] = {}
+_LOCK = threading.Lock()
 
 
 @contextmanager
 def named_extremes(function: Callable[..., Any]) -> Iterator[None]:
-    """Within the block, the function's module finds the stand-ins before the builtins."""
-    names = getattr(function, "__globals__", {})
-    added = {name: stand_in for name, stand_in in _STAND_INS.items() if name not in names}
-    names.update(added)
+    """Within the block, the function's module finds the stand-ins, unless it has its own."""
+    run, names = object(), getattr(function, "__globals__", {})
     try:
+        with _LOCK:
+            _RUNS[run] = names
+            for name, stand_in in _STAND_INS.items():
+                names.setdefault(name, stand_in)
         yield
     finally:
-        for name in added:
-            names.pop(name, None)
+        with _LOCK:
+            _RUNS.pop(run, None)
+            if not any(other is names for other in _RUNS.values()):
+                for name, stand_in in _STAND_INS.items():
+                    if names.get(name) is stand_in:
+                        del names[name]
