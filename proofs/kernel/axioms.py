@@ -9,7 +9,7 @@ class NoRule(Exception):
 
 class Axiom(Enum):
     INDUCTION = "Finite induction: on a term, on the parts of a mixture, and on steps of time."
-    PURE_CALLBACKS = "A claim, a step and a metric's cost depend on their arguments alone."
+    PURE_CALLBACKS = "A claim, a step and a cost read only their arguments, and change nothing."
     EVALUATION = "The library evaluates each term, and each family of metrics, as it is defined."
     CONVEX_POWERS = "For p >= 1, |x|^p is convex, so Jensen's and Minkowski's inequalities hold."
     INTEGRALS = "Sums, integrals and suprema are monotone, and respect affine substitution."

@@ -106,8 +106,8 @@ class Setting:
         assert self.on is not None
         if self.metric in NORMS:
             try:
-                dynamics = Dynamics(self.on, self.policy, by_action)
-                return matrix_norm(matrix_of(self.operator, dynamics), self.metric)
+                matrix = matrix_of(self.operator, self.on, self.policy, by_action)
+                return matrix_norm(matrix, self.metric)
             except NoRule:
                 if self.metric != rl.sup_norm:
                     raise

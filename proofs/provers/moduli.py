@@ -23,7 +23,6 @@ from exactrl.numbers import (
     substituted,
     vanishes,
 )
-from exactrl.operators import Dynamics
 from proofs.claims.verdicts import ClaimError, Step
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.metrics.laws import Declared, Laws, laws_at_a_state
@@ -185,7 +184,7 @@ def _ratios(
 ) -> Iterator[tuple[Example, Scalar | None]]:
     operator, metric, on, policy = setting.operator, setting.metric, setting.on, setting.policy
     if on is not None and bound and Axiom.MATRIX_NORMS in bound.axioms:
-        vector = most_stretched(matrix_of(operator, Dynamics(on, policy)), metric)
+        vector = most_stretched(matrix_of(operator, on, policy), metric)
         example = Example(on, policy, on.by_state([NOUGHT] * len(vector)), on.by_state(vector))
         # An eigenvector's ratio is its eigenvalue, and a run would only reach it the long way.
         if metric == rl.norm(2):

@@ -40,6 +40,7 @@ from exactrl.numbers import (
 from proofs.claims.journals import legible
 from proofs.claims.verdicts import Step
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.runs.footprints import watched
 
 X = sympy.Dummy("x", positive=True)
 _MOST_PIECES = 32
@@ -151,7 +152,7 @@ def limit(x: Scalar, end: fmpq) -> Scalar:
 def _run(function: Callable[[Any], Any], x: Scalar, observer: Observer) -> Scalar:
     try:
         with observed(observer):
-            result = read_number(function(Exact(x)))
+            result = read_number(watched(function)(Exact(x)))
     except Exception as error:
         observer.escapes.append(f"{type(error).__name__}: {error}")
     if observer.escapes:

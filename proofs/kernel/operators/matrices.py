@@ -1,6 +1,7 @@
 """The exact Lipschitz constant of an affine operator on one MDP: the norm of its matrix."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import sympy
 from flint import fmpq, fmpq_mat, fmpq_poly
@@ -19,20 +20,21 @@ from exactrl.numbers import (
     show,
     total,
 )
-from exactrl.operators import Dynamics, Operator, linear_part
+from exactrl.operators import Operator, linear_part
 from proofs.claims.journals import Journal
 from proofs.claims.verdicts import Step
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.operators.gains import Bound
+from proofs.kernel.operators.transitions import WatchedDynamics
 
 _AXIOMS = frozenset({Axiom.INDUCTION, Axiom.PURE_CALLBACKS, Axiom.EVALUATION, Axiom.MATRIX_NORMS})
 _MOST_STATES_IN_L2, _MOST_ROWS_SHOWN = 64, 20
 NORMS = (rl.norm(1), rl.norm(2), rl.sup_norm)
 
 
-def matrix_of(operator: Operator, dynamics: Dynamics) -> Matrix:
+def matrix_of(operator: Operator, mdp: rl.MDP, policy: Any, by_action: bool = False) -> Matrix:
     try:
-        matrix = linear_part(operator, dynamics)
+        matrix = linear_part(operator, WatchedDynamics(mdp, policy, by_action))
     except (rl.NoClosedForm, rl.Undecided, rl.Undefined) as error:
         raise NoRule(str(error)) from error
     if not all(is_real_everywhere(x) for row in matrix.rows for x in row.values()):

@@ -39,7 +39,7 @@ from proofs.kernel.axioms import NoRule
 from proofs.kernel.metrics.curves import mentions
 from proofs.kernel.metrics.laws import Laws
 from proofs.kernel.operators.gains import Bound, Rules, loosened
-from proofs.kernel.operators.transitions import DISCOUNT, Kind, cases_of_transition
+from proofs.kernel.operators.transitions import DISCOUNT, Kind, WatchedDynamics, cases_of_transition
 
 LOOP_PROBABILITY = rl.parameter("P(x,x)", "[0, 1]")
 
@@ -177,5 +177,5 @@ def bound_at_a_state(operator: Operator, laws: Laws) -> Bound:
 def bound_on_mdp(
     operator: Operator, laws: Laws, mdp: rl.MDP, policy: Any, by_action: bool = False
 ) -> Bound:
-    rules = _OnOneMdp(laws, Dynamics(mdp, policy, by_action))
+    rules = _OnOneMdp(laws, WatchedDynamics(mdp, policy, by_action))
     return _derive(operator, rules, rules.largest)

@@ -1,15 +1,17 @@
-"""An arbitrary transition of an arbitrary MDP."""
+"""Running a step's callback: on an arbitrary transition of any MDP, or on those of one MDP."""
 
 from collections.abc import Callable
 from enum import Enum
-from typing import TypeVar
+from functools import cached_property
+from typing import Any, TypeVar
 
 import sympy
 
 import exactrl as rl
 from exactrl.numbers import Case, cases, generator
-from exactrl.operators import Transition
+from exactrl.operators import Callback, Dynamics, Transition
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.runs.footprints import watched
 
 Value = TypeVar("Value")
 
@@ -25,10 +27,25 @@ class Kind(Enum):
     END = (False, True)
 
 
+class WatchedDynamics(Dynamics):
+    """Refuses a callback that swallows an error, such as that of comparing the MDP's symbols."""
+
+    @cached_property
+    def _watched(self) -> dict[int, Callback]:
+        return {}
+
+    def branches(self, callback: Callback, place: Any) -> Any:
+        if str(getattr(callback, "__module__", "")).startswith("exactrl."):
+            return super().branches(callback, place)
+        if id(callback) not in self._watched:
+            self._watched[id(callback)] = watched(callback)
+        return super().branches(self._watched[id(callback)], place)
+
+
 def every_case(function: Callable[[], Value]) -> list[Case[Value]]:
     """Run a function of arbitrary transitions down every path, or raise `NoRule`."""
     try:
-        found = list(cases(function))
+        found = list(cases(watched(function)))
     except (NoRule, RecursionError):
         raise
     except Exception as error:

@@ -34,7 +34,14 @@ Adviser = Callable[[Condition | Definition], None]
 
 
 class Follower(Observer):
-    """Remembers all that the run relied on, for the kernel to check against its last branch."""
+    """Remembers all that the run relied on, for the kernel to check against its last branch.
+
+    Attributes:
+        answers: The signs that the run was told.
+        definitions: The variables that it was given for maxima, roots and the like.
+        stuck: Why a question of the run got no answer, if one did not.
+        doubts: Reasons why numbers might go another way, from `footprints.py`.
+    """
 
     def __init__(
         self, symbols: Mapping[sympy.Symbol, str], branch: Callable[[], Branch], advise: Adviser
@@ -45,7 +52,7 @@ class Follower(Observer):
         self.answers: set[Condition] = set()
         self.definitions: dict[str, Definition] = {}
         self.stuck = ""
-        self.caught: list[str] = []
+        self.doubts: list[str] = []
 
     @contextmanager
     def _noting_errors(self) -> Iterator[None]:

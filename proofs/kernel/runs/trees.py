@@ -60,6 +60,8 @@ class Proof:
     Attributes:
         finished: The sizes and the steps of each shape with variables that is done.
         count: How many shapes are done, with those that have no variable and so need no step.
+        is_complete: Whether every shape is done.
+        covers_differ: Whether the domains have padding, so that another cover may do better.
         has_held: Whether the claim holds on some branch, and is not only excluded.
         place: The shape in hand, as the start of a message.
         is_met: Whether the claim has been seen to hold at a point of its domain.
@@ -108,7 +110,11 @@ class Proof:
         return self._digest.hexdigest()
 
     def infer(self, step: Inference) -> None:
-        self._advance(Line(step, self.branch), step.after(self.branch))
+        try:
+            branches = step.after(self.branch)
+        except ExactRLError as error:
+            raise NoRule(f"in a step, {error}") from None
+        self._advance(Line(step, self.branch), branches)
 
     def _advance(self, line: Line, branches: list[Branch]) -> None:
         self._pending[-1:] = reversed(branches)
@@ -128,7 +134,8 @@ class Proof:
             raise lifted[0]
 
         arguments = self.shape.symbolic(lift)
-        traced = footprint(follower.caught) if self.shape.blocks else nullcontext(Footprint())
+        watch = footprint(follower.doubts, getattr(self._function, "__globals__", None))
+        traced = watch if self.shape.blocks else nullcontext(Footprint())
         with named_extremes(self._function), traced as trodden:
             ended = run(self._function, arguments, follower)
         if lifted:  # The claim may have swallowed it.
@@ -143,8 +150,8 @@ class Proof:
         if ended.ending not in (Ending.HELD, Ending.EXCLUDED):
             why = "" if ended.ending is Ending.FAILED else f": {ended.why()}"
             raise NoRule(f"on one branch the claim {ended.ending.value}{why}")
-        if follower.caught:
-            raise NoRule(f"the library raises {follower.caught[0]}, and on numbers it may not")
+        if follower.doubts:
+            raise NoRule(follower.doubts[0])
         if not branch.knows(follower.answers) or not (
             follower.definitions.items() <= branch.definitions.items()
         ):
@@ -169,7 +176,7 @@ class Proof:
             raise NoRule("the point of a branch does not lie on it")
         arguments, choices = self.shape.at(point)
         # The collector's callbacks would leave footprints of their own.
-        with without_collection(), footprint() as trodden:
+        with without_collection(), footprint([]) as trodden:
             ended = run(self._function, arguments, Observer())
         sides = _sides(ended)
         expected = _sides(followed.run, lambda x: followed.follower.value(x, point))
