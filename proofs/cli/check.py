@@ -27,7 +27,6 @@ _SECONDS_BETWEEN_LINES = 2
 @click.argument("targets", nargs=-1, metavar="[ID or FILE.py]...")
 @click.option("--json", "wants_json", is_flag=True, help="Print a list of JSON objects.")
 @click.option("-v", "--details", is_flag=True, help="Show every derivation, axiom and witness.")
-@click.option("--slow", is_flag=True, help="With no ids, derive the slow entries too.")
 @seconds_option
 @seed_option
 @click.option(
@@ -39,7 +38,6 @@ def check(
     targets: tuple[str, ...],
     wants_json: bool,
     details: bool,
-    slow: bool,
     seconds: float,
     seed: int,
     certificates: Path | None,
@@ -51,7 +49,7 @@ def check(
     try:
         # What a user's file prints must not get into the results.
         with redirect_stdout(sys.stderr):
-            entries = entries_for(targets, slow)
+            entries = entries_for(targets)
             if certificates and len({entry.id for entry in entries}) < len(entries):
                 raise BadInput("two statements share a name, so their certificates would too")
             with sharing_runs(), as_parts():

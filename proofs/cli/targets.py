@@ -7,14 +7,14 @@ import traceback
 from collections.abc import Sequence
 from pathlib import Path
 
-from proofs.catalog import CATALOG, SLOW, Entry
+from proofs.catalog import CATALOG, Entry
 from proofs.claims.verdicts import ClaimError, Status
 from proofs.statements.statement import Statement
 
 
-def entries_for(targets: Sequence[str], slow: bool = False) -> list[Entry]:
+def entries_for(targets: Sequence[str]) -> list[Entry]:
     if not targets:
-        return [entry for id, entry in CATALOG.items() if slow or id not in SLOW]
+        return list(CATALOG.values())
     return [entry for target in dict.fromkeys(targets) for entry in _entries(target)]
 
 

@@ -10,10 +10,9 @@ import pytest
 
 import exactrl as rl
 import proofs
-from proofs.catalog import CATALOG, SLOW, sharing_runs
+from proofs.catalog import CATALOG, sharing_runs
 from proofs.catalog.derivations import hence, lemma
 from proofs.catalog.entries import Entries
-from proofs.cli.targets import entries_for
 from proofs.kernel.axioms import Axiom
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -73,16 +72,6 @@ def test_the_page_counts_its_rows():
     assert f"{general} are proved in general, {shapes} on shapes or families, and {cited}" in text
     assert general >= 32
     assert cited <= 8
-
-
-def test_slow_entries_run_only_on_request():
-    quick, whole, named = (
-        {entry.id for entry in entries_for(*request)} for request in ([[]], [[], True], [SLOW])
-    )
-
-    assert set(IDS) <= quick
-    assert whole == set(CATALOG)
-    assert whole - quick == named == SLOW
 
 
 def checked(derive):

@@ -10,7 +10,7 @@ import exactrl as rl
 from exactrl.learning import gaps, off_policy, soft_maxima
 from exactrl.numbers import as_callback
 from proofs.catalog import sharing_runs
-from proofs.catalog.literature import ENTRIES, FALSE_CLAIMS, SLOW_ENTRIES, tie_rules
+from proofs.catalog.literature import ENTRIES, FALSE_CLAIMS, tie_rules
 from proofs.catalog.literature.false_claims import (
     BERNOULLI_PAIRS,
     field_is_a_gradient,
@@ -21,9 +21,7 @@ from proofs.claims.domains import mdps
 from proofs.statements.claims import Claim
 
 PAGE = (Path(__file__).parents[2] / "docs" / "literature.md").read_text(encoding="utf-8")
-ROWS = dict(
-    re.findall(r"^\| `([TF]\d\S*)` \| ((?:general|shapes|unknown|refuted)[^|]*) \|", PAGE, re.M)
-)
+ROWS = dict(re.findall(r"^\| `([TF]\d\S*)` \| (general|shapes|unknown|refuted) \|", PAGE, re.M))
 KINDS = {
     "general": ("proved", True),
     "shapes": ("proved", False),
@@ -36,8 +34,7 @@ BY_ID = {entry.id: entry for entry in ENTRIES}
 def test_the_page_lists_every_row():
     twins = {f"{id}/twin" for id in ROWS if re.fullmatch(r"T\d+", id)}
 
-    assert {id for id in ROWS if "slow" in ROWS[id]} == {entry.id for entry in SLOW_ENTRIES}
-    assert {id for id in ROWS if "slow" not in ROWS[id]} | twins == set(BY_ID)
+    assert set(ROWS) | twins == set(BY_ID)
 
 
 def test_rows_are_as_the_page_says():
@@ -49,7 +46,7 @@ def test_rows_are_as_the_page_says():
             assert (verdict.status, verdict.faulty) == (entry.expected, False), entry
 
 
-def test_slow_claims_fail_at_known_witnesses():
+def test_the_needles_fail_at_known_witnesses():
     idle = rl.MDP({0: {0: [(1, 0, 0)], 1: [(1, 0, 0)]}}, "1/2")
     u, v = ({(0, 0): rl.dirac(0), (0, 1): rl.empirical([-1, 1]) + e} for e in ("1/8", "-1/8"))
     stop_or_stay = rl.MDP({0: {0: [(1, None, 0)], 1: [(1, 0, "1/2")]}}, "15/16")

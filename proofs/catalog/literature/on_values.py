@@ -29,16 +29,15 @@ from proofs.claims.domains import (
     vectors,
 )
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, le, lt
-from proofs.claims.verdicts import Status, Verdict
+from proofs.claims.verdicts import Verdict
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.statements.claims import claim
 from proofs.statements.contractions import contraction
 
-ENTRIES, SLOW_ENTRIES = Entries(), Entries()
+ENTRIES = Entries()
 
 _MOST_ARGUMENTS = 4
 _ONE_STATE = mdps(states=1, actions=3, rewards=LINE)
-_TWO_ACTIONS = mdps(states=1, actions=2, rewards=LINE)
 _TWO_STATES = mdps(states=2, actions=2, rewards=LINE)
 
 
@@ -104,18 +103,14 @@ def safe_traces_contract(method: str, lam: Any, mdp: rl.MDP, mu: Any, **setting:
     return _error_shrinks(mdp.gamma, getattr(rl, method)(mu, lam), mdp, **setting)
 
 
-ENTRIES.statement("T09", safe_traces_contract)(on(safe_traces_contract, mdp=_TWO_ACTIONS))
-SLOW_ENTRIES.statement("T09/three-actions")(on(safe_traces_contract, mdp=_ONE_STATE))
+ENTRIES.statement("T09", safe_traces_contract)(on(safe_traces_contract, mdp=_ONE_STATE))
 
 
+@ENTRIES.statement("T09/twin")
 @claim(c=reals("[0, 1]"), **_OFF_POLICY)
 def _any_trace(c: Any, lam: Any, mdp: rl.MDP, mu: Any, **setting: Any) -> Relation:
     """So does any trace between 0 and 1, even above pi/mu."""
     return _error_shrinks(mdp.gamma, rl.traces(mu, lambda pi, mu: c, lam), mdp, **setting)
-
-
-# Trying to prove it first would take ten times as long as the search does.
-ENTRIES.add("T09/twin", _any_trace.text, Status.REFUTED, _any_trace.search, (), _any_trace)
 
 
 @claim(**_OFF_POLICY)
@@ -163,19 +158,16 @@ def consistent_widens_gaps(mdp: rl.MDP, Q: Any) -> Relation:
     return _has_the_residual_of_narrower_gaps(rl.consistent, k, mdp, Q)
 
 
-def _add_gap_theorem(entries: Entries, id: str, domain: Any) -> None:
-    claims = (advantage_learning_widens_gaps, consistent_widens_gaps)
-
-    @entries.theorem(id, f"{domain!r}; 0 <= alpha < 1", *claims)
-    def gaps_widen() -> Parts:
-        """Gap-increasing operators keep V* and widen the gaps of Q* (Bellemare et al. 2016)."""
-        yield from (on(stated, mdp=domain) for stated in claims)
-        yield contraction(rl.optimality, rl.sup_norm, rl.gamma)
-        yield hence("So Q is fixed just when narrowing its gaps gives Q*.", Axiom.BANACH)
+_GAP_CLAIMS = (advantage_learning_widens_gaps, consistent_widens_gaps)
 
 
-_add_gap_theorem(ENTRIES, "T11", _ONE_STATE)
-_add_gap_theorem(SLOW_ENTRIES, "T11/two-states", _TWO_STATES)
+@ENTRIES.theorem("T11", f"{_TWO_STATES!r}; 0 <= alpha < 1", *_GAP_CLAIMS)
+def _gaps_widen() -> Parts:
+    """Gap-increasing operators keep V* and widen the gaps of Q* (Bellemare et al. 2016)."""
+    yield from (on(stated, mdp=_TWO_STATES) for stated in _GAP_CLAIMS)
+    yield contraction(rl.optimality, rl.sup_norm, rl.gamma)
+    yield hence("So Q is fixed just when narrowing its gaps gives Q*.", Axiom.BANACH)
+
 
 _TWO_ESTIMATES = {
     "mdp": EPISODIC_MDPS,
@@ -190,9 +182,7 @@ def consistent_contracts(mdp: rl.MDP, u: Any, v: Any) -> Relation:
     return expands_by_at_most(mdp.gamma, rl.consistent, rl.sup_norm, mdp, u, v)
 
 
-SLOW_ENTRIES.statement("T11/consistent", consistent_contracts)(
-    on(consistent_contracts, mdp=_TWO_STATES)
-)
+ENTRIES.statement("T11/consistent", consistent_contracts)(on(consistent_contracts, mdp=_TWO_STATES))
 
 
 @ENTRIES.statement("T11/twin")
