@@ -435,6 +435,26 @@ def test_the_scope_names_the_limit_on_outcomes_that_a_proof_rests_on():
     assert "up to 2 outcomes an action" in stated.scope
 
 
+@pytest.mark.parametrize(
+    "stated",
+    [
+        claim(gamma=UNIT)(lambda gamma: gt("1 - gamma", 0)),
+        claim(gamma=proofs.one_of([0, 1]))(lambda gamma: lt(rl.gamma, 1)),
+        claim(m=mdps(1, 1, gamma="[0, 1]"))(lambda m: lt("gamma", 1)),
+        claim(m=mdps(1, 1, gamma=1))(lambda m: lt(rl.gamma, 1)),
+    ],
+)
+def test_the_free_symbol_gamma_does_not_pass_for_a_discount_that_may_be_one(stated):
+    verdict = stated.prove(0.2)
+
+    assert verdict.status == "unknown"
+    assert "relates a free symbol gamma" in verdict.reason
+
+
+def test_an_argument_may_itself_be_a_symbol_of_its_name():
+    assert is_accepted(claim(gamma=proofs.one_of([rl.gamma]))(lambda gamma: lt(gamma, 1)))
+
+
 def test_a_hypothesis_in_a_callback_does_not_exclude_a_model_for_its_padding():
     def stated(m):
         is_special = zero_at_root_two(2 * m.gamma) == 0

@@ -12,6 +12,7 @@ from flint import fmpq
 from exactrl import MDP
 from exactrl.numbers import (
     NOUGHT,
+    ONE,
     UNIT_INTERVAL,
     Formula,
     Observer,
@@ -21,6 +22,7 @@ from exactrl.numbers import (
     observed,
     report_escape,
     ring_of,
+    symbols_in,
 )
 from proofs.claims.choices import Key
 from proofs.claims.domains import Domain, decode
@@ -82,6 +84,16 @@ class Shape:
     def symbols(self) -> dict[Parameter, str]:
         spans = ((name, b.span or UNIT_INTERVAL) for b in self.blocks for name in b.names)
         return {symbol_for(name, span): name for name, span in spans}
+
+    @cached_property
+    def taken_names(self) -> set[str]:
+        """The names that a free symbol must not have, as the scope would misstate its range."""
+        discounts = (b.span for b in self.blocks if b.names[0].endswith(".gamma"))
+        is_undiscounted = any(span and ONE in span for span in discounts) or any(
+            isinstance(x, MDP) and x.discount == ONE for x in self._example.values()
+        )
+        given = {symbol.name for symbol in symbols_in(self._example)}
+        return {*self.domains, *["gamma"] * is_undiscounted} - given
 
     def _decoded(self, values: Mapping[str, Scalar], model: type[MDP]) -> tuple[Any, Decoder]:
         sizes = [size for _, size, _ in self._outline.sizes]

@@ -18,6 +18,7 @@ from exactrl.numbers import (
     is_constant,
     observed,
     read_extended,
+    symbols_in,
     without_collection,
 )
 from proofs.claims.choices import Choices
@@ -152,6 +153,9 @@ class Proof:
             raise NoRule(f"on one branch the claim {ended.ending.value}{why}")
         if follower.doubts:
             raise NoRule(follower.doubts[0])
+        free = symbols_in(ended.compared)
+        if names := [symbol.name for symbol in free if symbol.name in self.shape.taken_names]:
+            raise NoRule(f"the claim relates a free symbol {min(names)}, in place of its argument")
         if not branch.knows(follower.answers) or not (
             follower.definitions.items() <= branch.definitions.items()
         ):
