@@ -27,8 +27,7 @@ def mass_gaps(first: Masses, second: Masses) -> Column:
     if _are_few(first, second):
         jumps, _, whole = _cdf_jumps(first, second)
         return Column.of_list(list(jumps.values()), whole)
-    signed = masses.difference(first, second)
-    return (signed if signed.atoms.is_constant else masses.separated(signed)).weights
+    return masses.distinct(masses.difference(first, second)).weights
 
 
 def quantile_gaps(first: Masses, second: Masses) -> tuple[Column, Column]:

@@ -121,6 +121,10 @@ class _BackupOrGoOn:
 class _LambdaReturn(Named):
     weight: Scalar
 
+    def __repr__(self) -> str:
+        # Written only when asked for, as no proof can follow the text of a symbol.
+        return f"{self.name}({show(self.weight)})"
+
     def scalars(self) -> Iterator[Scalar]:
         yield self.weight
 
@@ -142,4 +146,4 @@ def lambda_return(weight: NumberLike) -> Operator:
     """
     lam = read_within(weight, "lambda", Reader(), Range(NOUGHT, ONE, low_closed=True))
     # After each transition, stop at the estimate or, with probability lambda, start over.
-    return _LambdaReturn(f"lambda_return({show(lam)})", Fix(step(_BackupOrGoOn(lam))), lam)
+    return _LambdaReturn("lambda_return", Fix(step(_BackupOrGoOn(lam))), lam)

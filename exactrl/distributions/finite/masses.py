@@ -147,15 +147,22 @@ def ordered(law: Masses) -> Masses:
     return Masses(law.atoms.take(order), law.weights.take(order))
 
 
+def distinct(law: Masses) -> Masses:
+    """Return the atoms in increasing order. A symbolic weight may still vanish."""
+    if law.atoms.is_constant:
+        return law
+    atoms, weights = ordered(law)
+    starts = np.append(True, atoms.steps().nonzero()).nonzero()[0]
+    return Masses(atoms.take(starts), weights.mass_of_runs(starts))
+
+
 def separated(law: Masses) -> Masses:
     """Return the atoms in increasing order, with no weight zero."""
     if not len(law.atoms) or (law.atoms.is_constant and law.weights.is_constant):
         return law
-    atoms, weights = ordered(law)
-    starts = np.append(True, atoms.steps().nonzero()).nonzero()[0]
-    weights = weights.mass_of_runs(starts)
+    atoms, weights = distinct(law)
     kept = weights.nonzero()
-    return Masses(atoms.take(starts[kept]), weights.take(kept))
+    return Masses(atoms.take(kept), weights.take(kept))
 
 
 def quantile_coupling(first: Masses, second: Masses) -> tuple[Column, Column, Column]:
