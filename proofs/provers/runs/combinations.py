@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import combinations
-from operator import add
+from operator import add, le
 from time import monotonic
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from proofs.kernel.algebra.polynomials import Monomial, Polynomial, constant, va
 # The degree in each family of variables.
 Degree = tuple[int, ...]
 
-_MOST_SQUARES, _FEW_FACTS = 60, 30
+_MOST_SQUARES, _FEW_FACTS, _USUAL_TERMS, _MOST_DEGREES = 60, 30, 25, 100
 
 
 class Product(NamedTuple):
@@ -40,7 +40,7 @@ def combination(
     """
     if not slack and len(facts) > _FEW_FACTS:
         facts = _akin(facts, target)  # The others could only contradict each other.
-    products = _products([target, *facts], slack, most)
+    products = _products([target, *facts], slack, most, deadline)
     return _vanishing(products, deadline) if products else None
 
 
@@ -64,12 +64,16 @@ def families(conditions: Sequence[Condition]) -> dict[str, int]:
 
 
 def _highest(degrees: set[Degree]) -> frozenset[Degree]:
-    return frozenset(
-        d for d in degrees if not any(e != d and all(map(int.__le__, d, e)) for e in degrees)
-    )
+    kept: list[Degree] = []
+    for d in sorted(degrees, key=sum, reverse=True):
+        if not any(all(map(le, d, e)) for e in kept):
+            kept.append(d)
+    return frozenset(kept)
 
 
-def _products(conditions: Sequence[Condition], slack: int, most: int) -> list[Product] | None:
+def _products(
+    conditions: Sequence[Condition], slack: int, most: int, deadline: float
+) -> list[Product] | None:
     family = families(conditions)
     places = range(max(family.values(), default=-1) + 1)
 
@@ -78,6 +82,8 @@ def _products(conditions: Sequence[Condition], slack: int, most: int) -> list[Pr
         return _highest({tuple(map(kind.count, places)) for kind in kinds})
 
     target = conditions[0][0]
+    if len(target.terms) > most or len(degrees(target)) > _MOST_DEGREES:
+        return None
     tops = set(degrees(target)).union(*(degrees(p) for p, _ in conditions if slack))
 
     @cache
@@ -99,7 +105,10 @@ def _products(conditions: Sequence[Condition], slack: int, most: int) -> list[Pr
     one = Product((), constant(1), POSITIVE)
     pool = [(seed, degrees(seed.value)) for seed in [*seeds, *free]]
     found, waiting = [one], [(one, degrees(one.value), range(len(seeds)))]
+    room = most * _USUAL_TERMS
     while waiting:
+        if monotonic() > deadline:
+            return None
         partial, degree, choices = waiting.pop()
         for i in choices:
             seed, more = pool[i]
@@ -107,7 +116,8 @@ def _products(conditions: Sequence[Condition], slack: int, most: int) -> list[Pr
                 continue
             signs = ZERO if i < equations or partial.signs == ZERO else partial.signs | seed.signs
             found.append(Product(partial.factors + seed.factors, partial.value * seed.value, signs))
-            if len(found) > most:
+            room -= len(found[-1].value.terms)
+            if len(found) > most or room < 0:
                 return None
             rest = range(max(i, len(seeds)), len(pool)) if signs == ZERO else range(i, len(seeds))
             waiting.append((found[-1], total, rest))

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from time import monotonic
 
 from exactrl import ExactRLError
@@ -26,11 +26,13 @@ from proofs.kernel.algebra.auxiliaries import Condition, Point
 from proofs.kernel.algebra.inferences import Attained, Branch, Contradiction, Inference, Split, Sum
 from proofs.kernel.algebra.polynomials import Polynomial, constant, product, variable
 from proofs.kernel.axioms import NoRule
+from proofs.kernel.runs.covers import Block
 from proofs.provers.runs.combinations import combination, families
 from proofs.provers.runs.corners import Expansion, Simplex
 from proofs.provers.runs.elimination import (
     Fact,
     Knowledge,
+    Steps,
     above,
     connected,
     coordinates,
@@ -38,13 +40,13 @@ from proofs.provers.runs.elimination import (
     fact,
     factors,
 )
+from proofs.provers.runs.linear_cases import Inputs, LinearProver
 
-Steps = list[Inference]
 # Steps that once refuted a target. They are used again wherever the kernel takes them.
 Memory = dict[Condition, Steps]
 
 _HIGHEST_ROOT_RAISED = 6
-_DEEPEST = 80
+_DEEPEST, _SHARE_OF_A_FACTOR = 80, 8
 _SLACKS = (0, 1, 2, 3)
 
 
@@ -56,6 +58,13 @@ def closes(branch: Branch, steps: Iterable[Inference]) -> bool:
     except NoRule:
         return False
     return not pending
+
+
+def _beside(branch: Branch, target: Condition) -> Knowledge:
+    """Return the other facts that bear on the target."""
+    normal = target[0].normal[1]
+    others = (c for c in connected(branch, normal.variables) if c[0] != normal)
+    return Knowledge().plus([fact(*c) for c in others])
 
 
 @dataclass
@@ -80,9 +89,26 @@ class Attempt:
 
     def empty(self, branch: Branch, target: Condition) -> Steps | None:
         """Return steps that close the branch, of which the target is one fact."""
-        normal = target[0].normal[1]
-        others = [fact(*c) for c in connected(branch, normal.variables) if c[0] != normal]
-        return self._refute(branch, Knowledge().plus(others), fact(*target))
+        return self._refute(branch, _beside(branch, target), fact(*target))
+
+    def linearly(
+        self, branch: Branch, target: Condition, blocks: Sequence[Block]
+    ) -> Steps | Inputs | None:
+        """Return steps that close the branch by its linear facts, or a point that may lie on it."""
+        known, goal = _beside(branch, target), fact(*target)
+        # Corners need no linear program, and settle most of what is about weights alone.
+        if (
+            goal.signs in (POSITIVE, NONNEGATIVE)
+            and goal.polynomial.variables <= self.simplices.keys()
+            and (steps := self._by_corners(branch, known, goal))
+        ):
+            return steps
+        brief = replace(self, most_products=self.most_products // _SHARE_OF_A_FACTOR)
+        prover = LinearProver(
+            blocks, self.hint, lambda *given: replace(brief)._exclude(*given), lambda: self.is_spent
+        )
+        found = prover.examine(branch, known, known.reduce(goal))
+        return None if isinstance(found, list) and not closes(branch, found) else found
 
     def _refute(self, branch: Branch, known: Knowledge, target: Fact) -> Steps | None:
         if branch.is_empty:

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from flint import fmpq_mpoly_ctx, fmpz_mat
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz_mat
 
 from exactrl.numbers import NEGATIVE, NONPOSITIVE, POSITIVE, ZERO, Signs
 from proofs.kernel.algebra.auxiliaries import Condition
 from proofs.kernel.algebra.inferences import Branch, Inference, Sum
-from proofs.kernel.algebra.polynomials import Polynomial, constant
+from proofs.kernel.algebra.polynomials import Monomial, Polynomial, constant
+
+Steps = list[Inference]
 
 
 class Fact(NamedTuple):
@@ -52,23 +54,34 @@ def above(p: Polynomial, name: str, power: int) -> Polynomial:
     )
 
 
+class Ring:
+    """FLINT's polynomials in these variables, which can be factored and divided."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self.names = sorted(names)
+        self._context = fmpq_mpoly_ctx.get(("x", len(self.names)), "lex")
+
+    def of(self, terms: Iterable[tuple[Monomial, int]]) -> fmpq_mpoly:
+        """Any other variable of a term counts as 1."""
+        return self._context.from_dict({tuple(map(m.count, self.names)): c for m, c in terms})
+
+    def back(self, p: fmpq_mpoly) -> Polynomial:
+        """The coefficients must be whole, as those of FLINT's factors are."""
+        return Polynomial(
+            (tuple(x for x, n in zip(self.names, ns, strict=True) if n for _ in range(n)), int(c.p))
+            for ns, c in p.terms()
+        )
+
+
 def factors(p: Polynomial) -> tuple[Polynomial, Polynomial] | None:
     """Return the shortest proper factor and its cofactor, if there is one."""
-    names = sorted(p.variables)
-    ring = fmpq_mpoly_ctx.get(("x", len(names)), "lex")
-    whole = ring.from_dict({tuple(map(m.count, names)): c for m, c in p.terms.items()})
+    ring = Ring(p.variables)
+    whole = ring.of(p.terms.items())
     found = whole.factor()[1]
     if sum(count for _, count in found) < 2:
         return None
     shortest = min((factor for factor, _ in found), key=len)
-    first, second = (
-        Polynomial(
-            (tuple(x for x, n in zip(names, ns, strict=True) if n for _ in range(n)), int(c.p))
-            for ns, c in part.terms()
-        )
-        for part in (shortest, whole / shortest)
-    )
-    return first, second
+    return ring.back(shortest), ring.back(whole / shortest)
 
 
 class Equation(NamedTuple):

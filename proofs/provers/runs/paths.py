@@ -26,9 +26,9 @@ from proofs.kernel.algebra.polynomials import Polynomial, constant
 from proofs.kernel.axioms import NoRule
 from proofs.kernel.runs.footprints import traced
 from proofs.kernel.runs.trees import Holds, Proof
-from proofs.provers.runs.contradictions import Attempt, Memory, Steps
+from proofs.provers.runs.contradictions import Attempt, Memory
 from proofs.provers.runs.corners import Simplex, simplices
-from proofs.provers.runs.elimination import connected, factors
+from proofs.provers.runs.elimination import Steps, connected, factors
 from proofs.provers.runs.points import degenerate, drawn, inputs_of, lies_on, nearby, on_the_edge
 from proofs.provers.runs.solver import Z3
 
@@ -189,12 +189,19 @@ class Prover:
                 self._memory, self._simplices, hint, is_thorough, most, deadline, patience
             )
 
+        def linear() -> Steps | _Lead | None:
+            found = attempt(_QUICK_SECONDS, False, _PATIENCE).linearly(
+                branch, target, self._proof.shape.blocks
+            )
+            return first_on_it(iter([found])) if isinstance(found, dict) else found
+
         # Points and proofs take turns, the cheap ones first, as either may not exist.
         hint = Point(base, branch.definitions)
         hasty = attempt(_QUICK_SECONDS, is_thorough=False, patience=_PATIENCE)
         if found := (
             first_on_it(islice(candidates, _FIRST_DRAWS))
             or first_on_it(on_the_edge(hint, polynomial))
+            or linear()
             or hasty.empty(branch, target)
             or first_on_it(islice(candidates, _LATER_DRAWS))
         ):
