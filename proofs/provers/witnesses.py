@@ -28,6 +28,7 @@ from proofs.claims.verdicts import assignments
 from proofs.kernel.metrics.curves import Narrowed, crossings, unit_of
 from proofs.kernel.metrics.laws import Laws
 from proofs.kernel.operators.gains import Bound
+from proofs.kernel.runs.footprints import watched
 from proofs.provers.bounds import Setting
 from proofs.provers.guards import at_simple_values
 
@@ -69,11 +70,13 @@ class Example:
         Of several states, one that is furthest for typical values of the symbols stands for all.
         If the metric is shown never to be negative, its root needs no check.
         """
-        operator, metric = setting.operator, setting.metric
+        apply, metric = setting.operator.apply, setting.metric
+        if symbols_in(setting.on):
+            apply = watched(apply)
         observer = Narrowed(rl.gamma, discounts)
         try:
             with observed(observer):
-                a, b = (operator.apply(self.mdp, w, self.policy) for w in (self.u, self.v))
+                a, b = (apply(self.mdp, w, self.policy) for w in (self.u, self.v))
                 pairs = zip(a.values(), b.values(), strict=True) if setting.on_laws else [(a, b)]
                 before, gaps = (
                     metric.powered(self.u, self.v),

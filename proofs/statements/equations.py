@@ -21,6 +21,7 @@ from proofs.claims.verdicts import ClaimError, Step, Verdict, text_of
 from proofs.kernel.axioms import Axiom, NoRule
 from proofs.kernel.operators.invariants import keeps_values
 from proofs.kernel.operators.trajectories import agree
+from proofs.kernel.runs.footprints import watched
 from proofs.provers.bounds import ALL_MDPS, models, require_operator, scope_of
 from proofs.provers.guards import free_symbols
 from proofs.statements.derived import Check
@@ -88,8 +89,10 @@ class FixedPoint(_OnMdps):
         observer = Observer()
         try:
             with observed(observer):
-                before, after = self._sides(mdp, self._policy)
+                before, after = watched(self._sides)(mdp, self._policy)
                 why = _same(after, before).failure([])
+        except NoRule:
+            raise
         except Exception as error:
             raise NoRule(f"one backup raises {type(error).__name__}: {error}") from None
         if why or observer.escapes:

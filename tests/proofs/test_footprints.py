@@ -127,6 +127,14 @@ def test_an_error_that_a_step_swallows_gives_no_modulus(test, on, metric):
     assert "the library raises" in found.reason
 
 
+def test_an_error_that_a_step_swallows_gives_no_fixed_point_and_no_lower_bound():
+    operator = rl.step(lambda t, G: 0 * G if is_at_the_needle(t.reward) else t.reward + G / 2)
+
+    assert proofs.modulus(operator, rl.sup_norm, on=SYMBOLIC.subs("r", NEEDLE)).upper == 0
+    assert proofs.modulus(operator, rl.sup_norm, on=SYMBOLIC).lower == 0
+    assert proofs.fixed_point(operator, rl.value, on=SYMBOLIC).prove(0.3).status == "unknown"
+
+
 def test_an_error_that_a_cost_swallows_gives_no_modulus():
     metric = rl.Transport(lambda x: 0 * x if is_at_the_needle(x) else abs(x))
 
