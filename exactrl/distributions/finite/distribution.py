@@ -34,12 +34,13 @@ from exactrl.numbers import (
     publish,
     quoted,
     read_number,
-    read_probabilities,
     reciprocal,
     require_function,
     show,
     wants_exact,
 )
+from exactrl.numbers.inputs.probabilities import read_weights
+from exactrl.numbers.memory import without_collection
 
 
 class Distribution(Law):
@@ -64,7 +65,7 @@ class Distribution(Law):
         read = Reader(atoms, weights)
         self._masses = masses.merged(
             read.column(atoms, "an atom of a distribution"),
-            Column.of(read_probabilities(weights, "a distribution", read)),
+            read_weights(weights, "a distribution", read),
         )
 
     @staticmethod
@@ -103,7 +104,8 @@ class Distribution(Law):
     def items(self) -> list[tuple[Result, Result]]:
         """Return (atom, probability) pairs, in increasing order wherever the order is known."""
         atoms, weights = self._listed()
-        return list(zip(published(atoms, factored=False), published(weights), strict=True))
+        with without_collection():
+            return list(zip(published(atoms, factored=False), published(weights), strict=True))
 
     def __len__(self) -> int:
         """Return the number of atoms."""

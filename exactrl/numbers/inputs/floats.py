@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from flint import fmpq
+from numpy.typing import NDArray
 
 from exactrl.errors import NumberError
 from exactrl.numbers.memory import FORGETTERS
@@ -37,6 +38,48 @@ def from_float(x: Float) -> fmpq:
     if is_rounded and current_observer():
         report_escape(f"the rounded float {x}")
     return value
+
+
+def from_doubles(xs: NDArray[np.float64]) -> list[fmpq]:
+    """Read many finite floats, and report none as rounded. Most stand for their printed decimal."""
+    return [
+        _decimal(repr(x))[0] if is_printed else _meaning(x)[0]
+        for x, is_printed in zip(xs.tolist(), _is_far_from_fractions(xs).tolist(), strict=True)
+    ]
+
+
+def as_short_decimals(xs: NDArray[np.float64]) -> tuple[NDArray[np.int64], int] | None:
+    """Return numerators and a denominator, if each float is a decimal that is read as printed."""
+    digits, unit = _PRECISION[8]
+    if not np.abs(xs).max() < 10**digits // unit:
+        return None
+    # Two decimals of so few digits never round to one float.
+    numerators = np.rint(xs * unit)
+    return (numerators.astype(np.int64), unit) if (numerators / unit == xs).all() else None
+
+
+def _is_far_from_fractions(xs: NDArray[np.float64]) -> NDArray[np.bool_]:
+    """Tell which floats surely have no simple fraction within `ULPS` units in the last place.
+
+    Euclid's algorithm is exact in floats. Its remainders are |qx - p| for the convergents p/q,
+    and no denominator below that of the next convergent does better.
+    """
+    largest = _PRECISION[8][1]
+    is_far, places = np.zeros(len(xs), bool), np.flatnonzero(np.abs(xs) < largest)
+    sizes = np.abs(xs[places])
+    reach = np.spacing(sizes) * (ULPS * largest)
+    before, rest = np.ones(len(places)), sizes % 1
+    earlier_q, q = np.zeros(len(places)), np.ones(len(places))
+    while len(places):
+        is_open = rest > reach
+        with np.errstate(all="ignore"):
+            whole, after = np.divmod(before, rest)
+            next_q = whole * q + earlier_q
+        is_far[places[is_open & (next_q > largest)]] = True
+        kept = is_open & (next_q <= largest)
+        places, reach = places[kept], reach[kept]
+        before, rest, earlier_q, q = rest[kept], after[kept], q[kept], next_q[kept]
+    return is_far
 
 
 @lru_cache(maxsize=1024, typed=True)

@@ -1,6 +1,7 @@
 """Reading probabilities, and other numbers that must lie between 0 and 1."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from flint import fmpq
@@ -43,6 +44,20 @@ def read_probabilities(given: Sequence[NumberLike], place: str, read: Reader) ->
     return checked_probabilities([read(value, place) for value in given], given, place, read)
 
 
+def read_weights(given: Sequence[NumberLike], place: str, read: Reader) -> Column:
+    """Do as `read_probabilities`, but check a long list of rationals as a whole."""
+    if len(given) < _FEW:
+        return Column.of(read_probabilities(given, place, read))
+    weights = read.column(given, place)
+    if weights.is_rational and weights.numerators.min() >= 0:
+        mass: Any = weights.total()
+        if mass == 1:
+            return weights
+        if _is_rounding(mass - 1, given):
+            return weights.affine(NOUGHT, 1 / mass).reduced()
+    return Column.of(checked_probabilities(weights.values(), given, place, read))
+
+
 def checked_probabilities(
     probabilities: list[Scalar], given: Sequence[NumberLike], place: str, read: Reader
 ) -> list[Scalar]:
@@ -66,17 +81,16 @@ def _checked(probabilities: list[Scalar], given: Sequence[NumberLike], place: st
     gap = mass - 1
     if vanishes(gap):
         return probabilities
-    if isinstance(gap, fmpq):
-        floats = [value for value in given if isinstance(value, (float, np.floating))]
-        coarsest = max(map(epsilon, {type(x): x for x in floats}.values()), default=NOUGHT)
-        if abs(gap) <= coarsest * _rounding_errors(len(floats)):
-            return [p / mass for p in probabilities]
+    if isinstance(gap, fmpq) and _is_rounding(gap, given):
+        return [p / mass for p in probabilities]
     raise ModelError(f"{prefix}the probabilities sum to {show(mass)}{_miss(gap, given)}")
 
 
-def _rounding_errors(count: int) -> int:
+def _is_rounding(gap: fmpq, given: Sequence[NumberLike]) -> bool:
+    floats = [value for value in given if isinstance(value, (float, np.floating))]
+    coarsest = max(map(epsilon, {type(x): x for x in floats}.values()), default=NOUGHT)
     # Reading moves each float by up to ULPS units, and a sum adds a few for each doubling.
-    return 2 * ULPS + count.bit_length()
+    return abs(gap) <= coarsest * (2 * ULPS + len(floats).bit_length())
 
 
 def _miss(gap: Scalar, given: Sequence[NumberLike]) -> str:

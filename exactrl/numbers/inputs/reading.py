@@ -21,11 +21,12 @@ from exactrl.numbers.algebra.formula import Formula, Scalar
 from exactrl.numbers.algebra.ranges import gamma
 from exactrl.numbers.algebra.rings import require_distinct_names
 from exactrl.numbers.algebra.whole_parts import whole_number
-from exactrl.numbers.column import Column
+from exactrl.numbers.column import FEW, Column
 from exactrl.numbers.inputs.expressions import from_sympy
-from exactrl.numbers.inputs.floats import from_float
+from exactrl.numbers.inputs.floats import as_short_decimals, from_doubles, from_float
 from exactrl.numbers.inputs.holders import HoldsNumbers, Wrapper, symbols_in
 from exactrl.numbers.outputs.display import quoted
+from exactrl.numbers.signs.observers import current_observer
 from exactrl.numbers.text import parse, plain_rational, spellings
 from exactrl.size_limits import require_within
 
@@ -107,10 +108,17 @@ class Reader:
     def column(self, values: Any, place: str) -> Column:
         if type(values) is np.ndarray and values.dtype.kind in "iu":
             return Column.of_integers(values)
-        if type(values) is np.ndarray and values.dtype == float:
-            values = values.tolist()
-        if set(map(type, values)) == {int}:
+        is_array = type(values) is np.ndarray and values.dtype == float
+        kinds = {float} if is_array else set(map(type, values))
+        if kinds == {int}:
             return Column.of_integers(np.array(values, object))
+        # An observer is to hear of each rounded float, so for it they are read one by one.
+        are_doubles = len(values) > FEW and kinds <= {float, np.float64} and not current_observer()
+        if are_doubles and np.isfinite(doubles := np.asarray(values)).all():
+            if decimals := as_short_decimals(doubles):
+                return Column.of_integers(*decimals).reduced()
+            distinct, places = np.unique(doubles, return_inverse=True)
+            return Column.of(list(map(from_doubles(distinct).__getitem__, places.tolist())))
         return Column.of([self(value, place) for value in values])
 
     def _convert(self, value: NumberLike) -> Scalar:
