@@ -82,7 +82,7 @@ class Enclosure(Displayed):
 
     def __contains__(self, x: NumberLike) -> bool:
         value = read_extended(x)
-        return _is_at_most(self.low, value) and _is_at_most(value, self.high)
+        return not (is_below(value, self.low) or is_below(self.high, value))
 
     def __repr__(self) -> str:
         text = f"Enclosure({show(self.low)}, {show(self.high)})"
@@ -98,10 +98,11 @@ class Enclosure(Displayed):
         return f"{text} ⊆ [{low}, {high}]"
 
 
-def _is_at_most(a: Scalar | float, b: Scalar | float) -> bool:
+def is_below(a: Scalar | float, b: Scalar | float) -> bool:
+    """Return whether a < b, where a float is an infinity."""
     if isinstance(a, float) or isinstance(b, float):
-        return (a if isinstance(a, float) else 0) <= (b if isinstance(b, float) else 0)
-    return b - a >= 0
+        return (a if isinstance(a, float) else 0) < (b if isinstance(b, float) else 0)
+    return a < b
 
 
 class WidthNotReached(LimitExceeded):

@@ -21,12 +21,13 @@ from exactrl.metrics import (
 )
 from exactrl.metrics.costs import Power
 from exactrl.numbers import NOUGHT, Enclosure, Scalar, largest, whole_number
+from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.distances import exact
 from exactrl.returns.distances.integrals import distance_bounds
 from exactrl.returns.enclosures.brackets import Bracket, reflected
 from exactrl.returns.enclosures.narrowing import Narrowing
 from exactrl.returns.enclosures.rounding import rounded_out
-from exactrl.returns.exact.support import End, is_below, number
+from exactrl.returns.exact.support import End, number
 from exactrl.returns.exact.thresholds import Open, atom_mass, full_effort
 from exactrl.returns.risk import Risk, bounded
 

@@ -13,9 +13,10 @@ from exactrl.distributions.finite.masses import Masses
 from exactrl.errors import NoClosedForm
 from exactrl.numbers import NOUGHT, ONE, Scalar, show
 from exactrl.numbers.algebra.whole_parts import floor
+from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.enclosures.polylines import Polyline
 from exactrl.returns.enclosures.rounding import ceiling, power_bounds
-from exactrl.returns.exact.support import End, is_below, number
+from exactrl.returns.exact.support import End, number
 
 _HALF = fmpq(1, 2)
 # E[(z - Z)^k], from z and an even k.

@@ -14,11 +14,12 @@ from flint import fmpq
 from exactrl.distributions.finite import masses
 from exactrl.distributions.finite.masses import Image, Masses
 from exactrl.numbers import NOUGHT, Column, Enclosure, Scalar, reciprocal, total
+from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.narrowing import Narrowing
 from exactrl.returns.enclosures.refinement import TooFine
 from exactrl.returns.enclosures.rounding import rounded_out
-from exactrl.returns.exact.support import End, highest, is_below, lowest
+from exactrl.returns.exact.support import End, highest, lowest
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
 

@@ -9,10 +9,10 @@ from flint import fmpq
 
 from exactrl.errors import NumberError
 from exactrl.numbers import Enclosure, Scalar, WidthNotReached, is_constant, show
+from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.envelopes import Envelopes
 from exactrl.returns.enclosures.refinement import Refinable, TooFine
-from exactrl.returns.exact.support import is_below
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
 

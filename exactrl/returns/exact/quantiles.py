@@ -9,13 +9,14 @@ from flint import fmpq
 
 from exactrl.numbers import NOUGHT, ONE, Enclosure, Scalar, simplest_between
 from exactrl.numbers.algebra.whole_parts import floor
+from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.narrowing import ANY_NUMBER
 from exactrl.returns.enclosures.refinement import TooFine
 from exactrl.returns.enclosures.rounding import power_of_two_above, rounded_out
 from exactrl.returns.exact.moments import moment, moment_about
-from exactrl.returns.exact.support import highest, is_below, lowest, number
+from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.exact.thresholds import Open, Thresholds, atom_mass, lattice_base
 from exactrl.returns.process import Process
 

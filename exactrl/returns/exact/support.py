@@ -32,12 +32,6 @@ def number(end: End) -> Scalar:
     return end
 
 
-def is_below(a: End, b: End) -> bool:
-    if isinstance(a, float) or isinstance(b, float):
-        return (a if isinstance(a, float) else 0) < (b if isinstance(b, float) else 0)
-    return a < b
-
-
 def _cheapest_paths(process: Process, members: list[int], lows: dict[int, End]) -> dict[int, End]:
     """Run policy iteration on one component, with the outcomes as the actions."""
     inside, gamma = set(members), process.gamma

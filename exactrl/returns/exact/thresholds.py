@@ -12,8 +12,9 @@ from flint import fmpq, fmpz
 from exactrl.linear import components, solve
 from exactrl.mdp.outcomes import ENDED
 from exactrl.numbers import NOUGHT, ONE, Scalar, form, is_constant, reciprocal
+from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.exact.moments import moment_about
-from exactrl.returns.exact.support import highest, is_below, lowest, number
+from exactrl.returns.exact.support import highest, lowest, number
 from exactrl.returns.process import Process
 from exactrl.size_limits import current_limit
 
