@@ -6,14 +6,14 @@ the square of its length. But they may also stay short, so their growth is measu
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from typing import Any
 
 from exactrl.linear.refusals import require_room, share_of_room
-from exactrl.numbers.deferred import Deferred
+from exactrl.numbers.deferred import Deferred, OnDemand
 
 # Writes the values of one component into the solution, in which they are blank until then.
 Find = Callable[[list[int], Any], None]
@@ -22,8 +22,12 @@ Find = Callable[[list[int], Any], None]
 _BATCH = 256
 # Once the values take this share of the limit, their growth is expected to go on.
 _SHARE_MEASURED = 1 / 64
-# If they are expected to take more than this share, most are kept only once they are read.
+# If they are expected to take more than this share, most are found again when they are read.
 _SHARE_KEPT = 1 / 8
+# So many of the batches that were last found again stay at hand.
+_RECENT_BATCHES = 4
+# A batch that is found again this often is not being read in order, so it is kept for good.
+_MOST_FINDS = 12
 
 
 def substitute(
@@ -45,10 +49,10 @@ def substitute(
             if share_of_room(expected) > _SHARE_KEPT and max(map(len, batch)) == 1:
                 solution.drop(batch)
                 is_whole = False
-    return Deferred(values if is_whole else solution)
+    return Deferred(values if is_whole else OnDemand(len(rows), solution.read))
 
 
-class _Solution(Sequence[Any]):
+class _Solution:
     """A value that has been dropped is None in `values`. Reading it finds its batch again."""
 
     def __init__(
@@ -57,11 +61,13 @@ class _Solution(Sequence[Any]):
         self._rows, self._find, self._blank = rows, find, blank
         self.batches = [groups[start : start + _BATCH] for start in range(0, len(groups), _BATCH)]
         self.values = [blank] * len(rows)
+        self._finds: Counter[int] = Counter()
+        self._recent = lru_cache(_RECENT_BATCHES)(self._find_again)
 
     @cached_property
     def depths(self) -> list[int]:
         """The sum, up to each batch, of the most unknowns on a path from each unknown."""
-        rows, longest = self._rows, [0] * len(self)
+        rows, longest = self._rows, [0] * len(self.values)
         for batch in self.batches:
             for members in batch:
                 after = max([longest[j] for i in members for j in rows[i]], default=0)
@@ -84,28 +90,20 @@ class _Solution(Sequence[Any]):
             if i not in self._needed_later:
                 self.values[i] = None
 
-    def __getitem__(self, place: Any) -> Any:
-        if isinstance(place, slice):
-            return [self[i] for i in range(len(self))[place]]
-        if self.values[place] is None:
-            self._find_again(self.batches[self._batch_of[place % len(self)]])
-        return self.values[place]
+    def read(self, place: int) -> Any:
+        value = self.values[place]
+        return self._recent(self._batch_of[place])[place] if value is None else value
 
-    def _find_again(self, batch: list[list[int]]) -> None:
+    def _find_again(self, number: int) -> dict[int, Any]:
         """Work on a copy, so that another thread never reads a blank."""
+        batch = self.batches[number]
         own = {i for [i] in batch}
         earlier = {j: self.values[j] for i in own for j in self._rows[i] if j not in own}
         found = defaultdict(lambda: self._blank, earlier)
         for members in batch:
             self._find(members, found)
-        for i in own:
-            self.values[i] = found[i]
-
-    def __setitem__(self, place: int, value: Any) -> None:
-        self.values[place] = value
-
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return list, (self[:],)
+        self._finds[number] += 1
+        if self._finds[number] >= _MOST_FINDS:
+            for i in own:
+                self.values[i] = found[i]
+        return found

@@ -11,18 +11,28 @@ from flint import fmpq
 
 from exactrl.linear.rational.fractions import alike_and_long
 from exactrl.linear.rational.horizons import Iterate, apply_rational, iterate_rational
-from exactrl.linear.refusals import require_time
+from exactrl.linear.refusals import require_time_for_formulas
 from exactrl.linear.systems import is_rational, solve
-from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, reciprocal
-from exactrl.numbers.deferred import Deferred, as_held, in_lowest_terms, sum_of_products
+from exactrl.numbers import NOUGHT, ONE, Formula, Scalar, reciprocal, total
+from exactrl.numbers.deferred import (
+    SHORT_BITS,
+    Deferred,
+    OnDemand,
+    as_held,
+    derived,
+    in_lowest_terms,
+    is_on_demand,
+    sum_of_products,
+    times,
+)
 
 # Rows, scale, constants, and how many times they are applied.
 Stage = tuple[Any, Any, Any, int]
 
 # Up to this many steps, fractions are too short for their gcds to matter.
 _FEW_STEPS = 4
-# A step spends at least as long on a term of a formula as on this many digits of a number.
-_DIGITS_A_TERM = 100
+# Neighbours tend to have alike denominators, so a long sum is taken in runs of this many terms.
+_RUN = 512
 
 
 @dataclass(frozen=True)
@@ -43,15 +53,22 @@ class Vector:
 
     def __truediv__(self, divisor: Scalar) -> Vector:
         factor = reciprocal(divisor)
-        if not isinstance(factor, fmpq) or not (fractions := alike_and_long(self.entries)):
+        entries = self.entries
+        if not isinstance(factor, fmpq):
             return self * factor
-        ratio = factor / fractions[1]
-        return Vector(Deferred(in_lowest_terms([n * ratio.p for n in fractions[0]], ratio.q)))
+        if fractions := alike_and_long(entries):
+            ratio = factor / fractions[1]
+            return Vector(Deferred(in_lowest_terms([n * ratio.p for n in fractions[0]], ratio.q)))
+        if factor.height_bits() > SHORT_BITS or is_on_demand(entries):
+            return Vector(Deferred(OnDemand(len(entries), lambda i: entries[i] * factor)))
+        return self * factor
 
     def __matmul__(self, other: Vector | Matrix) -> Any:
         if isinstance(other, Matrix):
             return other.transposed @ self
-        return sum_of_products(list(zip(other.entries, as_held(self.entries), strict=True)))
+        weights, held = other.entries, as_held(self.entries)
+        runs = (slice(start, start + _RUN) for start in range(0, len(held), _RUN))
+        return total([sum_of_products(list(zip(weights[r], held[r], strict=True))) for r in runs])
 
 
 @dataclass(frozen=True)
@@ -103,14 +120,14 @@ def solve_update(update: Callable[[Any], Any]) -> Vector:
     return Vector(solve(image.matrix.rows, image.scale, image.shift.entries))
 
 
-def repeat_update(update: Callable[[Any], Any], times: int) -> Vector:
+def repeat_update(update: Callable[[Any], Any], steps: int) -> Vector:
     """Apply such an update to zero, so many times."""
     image = update(_Unknown())
     rows, constants = image.matrix.rows, image.shift.entries
     x = Vector([NOUGHT] * len(rows))
-    if times > _FEW_STEPS:
-        return Vector(apply_in_turn([(rows, image.scale, constants, times)], x.entries))
-    for _ in range(times):
+    if steps > _FEW_STEPS:
+        return Vector(apply_in_turn([(rows, image.scale, constants, steps)], x.entries))
+    for _ in range(steps):
         x = update(x)
     return x
 
@@ -118,23 +135,31 @@ def repeat_update(update: Callable[[Any], Any], times: int) -> Vector:
 def apply_in_turn(stages: Iterable[Stage], start: Sequence[Scalar]) -> Sequence[Scalar]:
     """Apply x -> constants + scale * rows x for each stage, as many times as it says."""
     x = start if Formula in map(type, as_held(start)) else Iterate.of(start)
-    for rows, scale, constants, times in stages:
+    for rows, scale, constants, steps in stages:
         if isinstance(x, Iterate) and is_rational(rows, scale, constants):
-            x = iterate_rational(x, rows, scale, constants, times)
+            x = iterate_rational(x, rows, scale, constants, steps)
             continue
         x = x.values() if isinstance(x, Iterate) else x
-        for left in reversed(range(times)):
+        for left in reversed(range(steps)):
             x = apply_once(rows, scale, constants, x)
-            terms = sum([len(y.numerator) for y in as_held(x) if type(y) is Formula])
-            require_time(left * terms * _DIGITS_A_TERM)
+            require_time_for_formulas(x, left)
     return x.values() if isinstance(x, Iterate) else x
 
 
 def apply_once(rows: Any, scale: Any, constants: Any, x: Sequence[Scalar]) -> Sequence[Scalar]:
     """Return constants + scale * rows x. There may be more rows than entries of x."""
-    if is_rational(rows, scale, constants) and (fractions := alike_and_long(x)):
+    if not is_rational(rows, scale, constants):
+        return [apply_row(*entry, scale, x) for entry in zip(rows, constants, strict=True)]
+    if fractions := alike_and_long(x):
         return apply_rational(rows, scale, constants, fractions)
-    return [apply_row(*entry, scale, x) for entry in zip(rows, constants, strict=True)]
+
+    def image(i: int) -> Any:
+        if len(rows[i]) != 1:
+            return apply_row(rows[i], constants[i], scale, x)
+        [(j, entry)] = rows[i].items()
+        return times(as_held(x)[j], scale * entry, constants[i])
+
+    return derived(x, len(rows), image)
 
 
 def apply_row(

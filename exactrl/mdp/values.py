@@ -27,7 +27,7 @@ from exactrl.numbers import (
     holds,
     quoted,
 )
-from exactrl.numbers.deferred import Deferred, as_held
+from exactrl.numbers.deferred import Deferred, as_held, has_infinity
 
 
 @by_cases
@@ -74,7 +74,7 @@ def _looking_ahead(mdp: MDP, ahead: Sequence[Any]) -> Sequence[Scalar | float]:
     """Return r + gamma P V for each pair."""
     pairs, held = range(len(mdp.pairs)), as_held(ahead)
     rows, rewards = mdp.columns.rows(pairs), mdp.columns.mean_rewards(pairs)
-    if float not in map(type, held):
+    if not has_infinity(ahead):
         return apply_once(rows, mdp.discount, rewards, ahead)
     finite = [NOUGHT if isinstance(value, float) else value for value in held]
     return [

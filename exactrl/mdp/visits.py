@@ -14,7 +14,7 @@ from exactrl.mdp.policies import PolicyLike, read_policy
 from exactrl.mdp.rules import varies
 from exactrl.mdp.schedules import counts_along, rules_within
 from exactrl.numbers import NOUGHT, NumberLike, Scalar, Table, by_cases, quoted, total
-from exactrl.numbers.deferred import Deferred, as_held, times
+from exactrl.numbers.deferred import Deferred, as_held, derived, has_infinity, times
 
 
 @by_cases
@@ -59,12 +59,12 @@ def _shares(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> Sequence[Sca
     if chain.horizon == 0:
         raise Undefined("a horizon of 0 visits no state, so there is no on-policy distribution")
     counts: Any = _counts(chain)
-    for state, count in zip(mdp.states, as_held(counts), strict=True):
-        if isinstance(count, float):
-            raise Undefined(
-                f"state {quoted(state)}: at gamma = 1 it is visited for ever, so the visits cannot "
-                "be normalised. Give a horizon or gamma < 1, or end episodes with None."
-            )
+    if has_infinity(counts):
+        state = mdp.states[list(map(type, as_held(counts))).index(float)]
+        raise Undefined(
+            f"state {quoted(state)}: at gamma = 1 it is visited for ever, so the visits cannot "
+            "be normalised. Give a horizon or gamma < 1, or end episodes with None."
+        )
     shares: Vector = visit_shares(chain, Vector(counts))
     return shares.entries
 
@@ -86,14 +86,18 @@ def occupancy(mdp: MDP, policy: PolicyLike = None, horizon: NumberLike = None) -
 
 def _action_counts(mdp: MDP, taken: list[Weights], horizon: NumberLike) -> Deferred:
     counts = as_held(_counts(Chain.under(mdp, taken, horizon, paid=False)))
-    entries: list[Any] = [NOUGHT] * len(mdp.pairs)
-    for first, weights, count in zip(mdp.columns.names.first_pairs, taken, counts, strict=False):
-        for action, weight in weights:
-            if not isinstance(count, float):
-                entries[first + action] = times(count, weight)
-            elif weight:
-                entries[first + action] = count
-    return Deferred(entries)
+    firsts = mdp.columns.names.first_pairs
+    chosen = {firsts[x] + a: (x, weight) for x, rule in enumerate(taken) for a, weight in rule}
+
+    def count_of(pair: int) -> Any:
+        if pair not in chosen:
+            return NOUGHT
+        x, weight = chosen[pair]
+        if isinstance(count := counts[x], float):
+            return count if weight else NOUGHT
+        return times(count, weight)
+
+    return derived(counts, len(mdp.pairs), count_of)
 
 
 def _counts(chain: Chain) -> Sequence[Scalar | float]:

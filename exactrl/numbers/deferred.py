@@ -4,14 +4,14 @@ FLINT runs a gcd for each rational that it makes, and for a large chain those co
 solve. One gcd can serve all the entries of a solution, and SymPy accepts its word.
 """
 
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Callable, Sequence
+from operator import itemgetter
 from typing import Any, NamedTuple, overload
 
 import sympy
 from flint import fmpq, fmpz
 
-from exactrl.numbers.algebra.formula import Scalar, total
+from exactrl.numbers.algebra.formula import NOUGHT, Scalar, total
 
 # Past this length, a gcd costs more than the calls that it takes to avoid one.
 SHORT_BITS = 1000
@@ -64,13 +64,15 @@ def reduced(numerator: fmpz, denominator: fmpz, suspects: fmpz) -> Coprime:
     return Coprime(numerator, denominator)
 
 
-def times(x: Any, factor: Any) -> Any:
-    """Multiply a value as it is held by any number. A short factor needs no long gcd."""
-    if type(x) is not Coprime:
-        return x * factor
-    if type(factor) is not fmpq:
-        return fmpq(*x) * factor
-    return reduced(x.p * factor.p, x.q * factor.q, factor.p * factor.q)
+def times(x: Any, factor: Any, plus: fmpq = NOUGHT) -> Any:
+    """Return x * factor + plus, for a value as it is held. Short numbers need no long gcd."""
+    if type(x) is not Coprime or type(factor) is not fmpq:
+        product = (fmpq(*x) if type(x) is Coprime else x) * factor
+        return product + plus if plus else product
+    if not factor:
+        return Coprime(plus.p, plus.q)
+    above, below = factor.p * plus.q, factor.q * plus.q
+    return reduced(x.p * above + x.q * (plus.p * factor.q), x.q * below, above * factor.q)
 
 
 def sum_of_products(terms: Sequence[tuple[Scalar, Any]]) -> Scalar:
@@ -85,13 +87,29 @@ def sum_of_products(terms: Sequence[tuple[Scalar, Any]]) -> Scalar:
         else:
             products.append(weight * (fmpq(*x) if isinstance(x, Coprime) else x))
     if long:
-        common = reduce(fmpz.lcm, [below for _, below in long])
-        products.append(fmpq(sum([above * (common // below) for above, below in long]), common))
+        products.append(fmpq(*unreduced_sum(long)))
     return total(products)
 
 
+def unreduced_sum(fractions: list[tuple[fmpz, fmpz]]) -> tuple[fmpz, fmpz]:
+    """Return the sum of one or more fractions, over the least multiple of their denominators.
+
+    One denominator often divides the next longer one, and a division shows that far sooner than
+    a gcd does.
+    """
+    (above, below), *others = sorted(fractions, key=itemgetter(1))
+    for p, q in others:
+        extra, rest = divmod(q, below)
+        if rest:
+            shared = below.gcd(rest)
+            p, extra = p * (below // shared), q // shared
+            q = below * extra
+        above, below = above * extra + p, q
+    return above, below
+
+
 class Deferred(Sequence[Scalar]):
-    """A list of numbers, some of which are still `Coprime` pairs. `held` is a list, or like one."""
+    """A list of numbers, some of which are still `Coprime` pairs. `held` may be `OnDemand`."""
 
     def __init__(self, held: Any) -> None:
         self.held = held
@@ -109,9 +127,41 @@ class Deferred(Sequence[Scalar]):
     def __getitem__(self, place: int | slice) -> Any:
         if isinstance(place, slice):
             return Deferred(self.held[place])
-        if type(self.held[place]) is Coprime:
-            self.held[place] = fmpq(*self.held[place])
-        return self.held[place]
+        if type(value := self.held[place]) is Coprime:
+            value = fmpq(*value)
+            if not is_on_demand(self):
+                self.held[place] = value
+        return value
+
+
+class OnDemand(Sequence[Any]):
+    """Finite numbers that are too long to hold all at once, or to find before they are read."""
+
+    def __init__(self, size: int, find: Callable[[int], Any]) -> None:
+        self._size, self._find = size, find
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, place: Any) -> Any:
+        places = range(self._size)[place]
+        return self._find(places) if isinstance(places, int) else list(map(self._find, places))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self[:],)
+
+
+def is_on_demand(values: Sequence[Any]) -> bool:
+    return type(as_held(values)) is OnDemand
+
+
+def derived(source: Sequence[Any], size: int, find: Callable[[int], Any]) -> Deferred:
+    """Return numbers that are found from those of `source`: now, unless those are on demand."""
+    return Deferred(OnDemand(size, find) if is_on_demand(source) else list(map(find, range(size))))
+
+
+def has_infinity(values: Sequence[Any]) -> bool:
+    return not is_on_demand(values) and float in map(type, as_held(values))
 
 
 def as_held(values: Sequence[Any]) -> Sequence[Any]:

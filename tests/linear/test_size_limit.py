@@ -1,12 +1,13 @@
 """Work and memory on a large system stay within the limits."""
 
 import pickle
+from fractions import Fraction
 from random import Random
 
 import pytest
 
 import exactrl as rl
-from exactrl.numbers.deferred import as_held
+from exactrl.numbers.deferred import is_on_demand
 
 
 @pytest.mark.parametrize("gamma", ["1/2", rl.gamma])
@@ -90,12 +91,53 @@ def test_values_that_were_dropped_to_save_room_are_found_again(steps, query, aft
     with rl.limits(total_digits=2 * digits):
         lean, other = query(mdp), query(mdp)
 
-    assert sum(x is None for x in as_held(lean._entries).values) > 600
+    assert is_on_demand(lean._entries)
     assert all(lean.stored(x) == whole.stored(x) for x in Random(0).sample(mdp.states, 1201))
     assert pickle.loads(pickle.dumps(other)) == whole
 
 
-def test_a_horizon_whose_formulas_grow_too_long_is_refused():
+@pytest.mark.parametrize(
+    "query",
+    [
+        lambda mdp: rl.action_value(mdp, "uniform"),
+        lambda mdp: rl.occupancy(mdp, "uniform"),
+        lambda mdp: rl.on_policy_distribution(mdp, "uniform"),
+        lambda mdp: rl.optimal(mdp).value,
+    ],
+)
+def test_what_follows_from_dropped_values_is_found_on_demand_too(query):
+    ahead = [*range(1, 900), None]
+    states = {x: {"go": [(1, y, x % 3)], "quit": [(1, None, -1)]} for x, y in enumerate(ahead)}
+    mdp = rl.MDP(states, gamma="9/10")
+    with rl.limits(total_digits=1_500_000):
+        lean = query(mdp)
+
+    assert is_on_demand(lean._entries)
+    assert dict(pickle.loads(pickle.dumps(lean))) == dict(lean) == dict(query(mdp))
+
+
+def test_long_results_on_a_chain_agree_with_plain_fractions():
+    size, gamma, go = 500, Fraction(9, 10), Fraction(1, 2)
+    step = [("2/3", 1, "5/6"), ("1/3", None, 0)]
+    states = {
+        x: {"go": [(p, y and x + y, r) for p, y, r in step], "wait": [(1, x, "1/7")]}
+        for x in range(size)
+    }
+    mdp = rl.MDP({**states, size: [(1, None, 0)]}, gamma)
+    q, counts, value = {}, [1 / (1 - gamma * go)], Fraction(0)
+    for x in reversed(range(size)):
+        q[x, "go"] = Fraction(2, 3) * (Fraction(5, 6) + gamma * value)
+        value = go * (q[x, "go"] + Fraction(1, 7)) / (1 - gamma * go)
+        q[x, "wait"] = Fraction(1, 7) + gamma * value
+        counts.append(counts[-1] * gamma * go * Fraction(2, 3) / (1 - gamma * go if x else 1))
+
+    found, visits = rl.action_value(mdp, "uniform"), sum(counts)
+    assert all((found[k].p, found[k].q) == x.as_integer_ratio() for k, x in q.items())
+    assert rl.on_policy_distribution(mdp, "uniform") == dict(enumerate(n / visits for n in counts))
+
+
+@pytest.mark.parametrize("query", [rl.value, rl.optimal])
+def test_a_horizon_whose_formulas_grow_too_long_is_refused(query):
     loop = rl.MDP({0: [(1, 0, 1)]}, rl.gamma)
     with rl.limits(digit_operations=10**9), pytest.raises(rl.LimitExceeded, match="horizon"):
-        rl.value(loop, horizon=10**6)
+        query(loop, horizon=10**6)

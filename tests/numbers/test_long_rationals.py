@@ -57,7 +57,8 @@ def test_lowest_terms_are_found_across_batches(sign):
 
 
 @pytest.mark.parametrize("factor", ["0", "1", "-720/7", "1/1024", "81/35"])
-def test_a_product_with_a_short_factor_is_in_lowest_terms(factor):
+@pytest.mark.parametrize("plus", ["0", "5", "-11/360"])
+def test_a_product_with_a_short_factor_is_in_lowest_terms(factor, plus):
     for x in fractions(200):
-        found = times(Coprime(*map(fmpz, x.as_integer_ratio())), fmpq(factor))
-        assert found == (x * Fraction(factor)).as_integer_ratio()
+        found = times(Coprime(*map(fmpz, x.as_integer_ratio())), fmpq(factor), fmpq(plus))
+        assert found == (x * Fraction(factor) + Fraction(plus)).as_integer_ratio()

@@ -11,7 +11,7 @@ import numpy as np
 from exactrl.control.methods.iteration import best_of
 from exactrl.control.problems import Problem, Ties
 from exactrl.linear.rational.horizons import Iterate, Step
-from exactrl.linear.refusals import require_time
+from exactrl.linear.refusals import require_time, require_time_for_formulas
 from exactrl.mdp import MDP
 from exactrl.numbers import NOUGHT, Formula, Scalar
 
@@ -52,8 +52,9 @@ def _stages(problem: Problem, values: Sequence[Scalar], steps: int) -> Iterator[
     if problem.is_rational and Formula not in map(type, values):
         yield from _integer_stages(problem, values, steps)
         return
-    for _ in range(steps):
+    for left in reversed(range(steps)):
         q = [problem.backed_up(k, values) for k in range(len(problem.rows))]
+        require_time_for_formulas(q, left)
         values, ties = best_of(problem, q)
         yield values.copy, bytes(ties)
 

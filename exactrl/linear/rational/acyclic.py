@@ -9,7 +9,7 @@ from flint import fmpq, fmpz
 from exactrl.linear.rational.fractions import common_multiple
 from exactrl.linear.rational.integer_rows import IntegerRows, Rows
 from exactrl.linear.substitution import substitute
-from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, reduced
+from exactrl.numbers.deferred import SHORT_BITS, Coprime, Deferred, reduced, unreduced_sum
 
 _ONE = fmpz(1)
 
@@ -31,15 +31,11 @@ def solve_acyclic(
 
     def find(members: list[int], solution: Any) -> None:
         [i] = members
-        above, below = _ONE * form.constants[i], _ONE
+        terms = [(_ONE * form.constants[i], _ONE)]
         for place in range(starts[i], starts[i] + len(rows[i])):
             known = solution[columns[place]]
-            p, q = known.p, known.q
-            if q != below:
-                shared = q.gcd(below)
-                p, extra = p * (below // shared), q // shared
-                above, below = above * extra, below * extra
-            above += p * entries[place]
+            terms.append((known.p * entries[place], known.q))
+        above, below = unreduced_sum(terms)
         solution[i] = reduced(above, below * pivots[i], suspects)
 
     # An unknown is zero until it is found, so its own row takes nothing from it.

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq, fmpz
 
-from exactrl.numbers.deferred import SHORT_BITS, Coprime, as_held
+from exactrl.numbers.deferred import SHORT_BITS, Coprime, as_held, is_on_demand
 
 # Numerators over one denominator, not in lowest terms: reducing them costs more than finding them.
 Fractions = tuple[list[fmpz], fmpz]
@@ -32,7 +32,7 @@ def over_least_denominator(values: Sequence[Any]) -> Fractions:
 def alike_and_long(values: Sequence[Any]) -> Fractions | None:
     """Return the values over one denominator, if it is long and most of them need most of it."""
     held = as_held(values)
-    if not held or not set(map(type, held)) <= {fmpq, Coprime}:
+    if not held or is_on_demand(values) or not set(map(type, held)) <= {fmpq, Coprime}:
         return None
     usual = sorted(x.q.bit_length() for x in held)[len(held) // 4]
     if usual <= SHORT_BITS:

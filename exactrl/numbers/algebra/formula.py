@@ -298,12 +298,16 @@ def absorb(tree: sympy.Expr) -> Scalar:
 
 
 FORGETTERS.extend([generator.cache_clear, absorb.cache_clear])
+_RUN = 16
 _MOST_IRRATIONAL_TERMS = 32
 
 
 def total(terms: Sequence[Scalar]) -> Scalar:
     """Add up. A long sum of irrational constants is kept whole: each would be a generator."""
     if Formula not in map(type, terms):
+        # A running sum would carry every denominator that it had met through each later step.
+        while len(terms) > _RUN:
+            terms = [sum(terms[i : i + _RUN], NOUGHT) for i in range(0, len(terms), _RUN)]
         return sum(terms, NOUGHT)
     irrational = [x for x in terms if isinstance(x, Formula) and not x.ring.symbols]
     if len({g for x in irrational for g in x.ring.generators}) > _MOST_IRRATIONAL_TERMS:

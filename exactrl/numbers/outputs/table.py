@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import sympy
 from flint import fmpq
 from numpy.typing import NDArray
 
@@ -21,6 +22,7 @@ from exactrl.numbers.outputs.exact import publish
 from exactrl.numbers.signs.observers import wants_exact
 
 _NUMBERS = (fmpq, Formula, float)
+_RATIONALS = (fmpq, Coprime)
 
 
 class Table(Mapping[Any, Any], HoldsNumbers):
@@ -81,11 +83,16 @@ class Table(Mapping[Any, Any], HoldsNumbers):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Mapping):
             return NotImplemented
-        return self.keys() == other.keys() and all(
-            self._equals(self.stored(key), stored_entry(other, key)) for key in self
-        )
+        return self.keys() == other.keys() and all(self._agrees(other, key) for key in self)
 
-    def _equals(self, mine: Any, theirs: Any) -> bool:
+    def _held(self, key: Hashable) -> Any:
+        return as_held(self._entries)[self._place(key)]
+
+    def _agrees(self, other: Mapping[Any, Any], key: Hashable) -> bool:
+        mine, theirs = self._held(key), other._held(key) if isinstance(other, Table) else other[key]
+        if isinstance(mine, _RATIONALS) and isinstance(theirs, (*_RATIONALS, sympy.Rational)):
+            return bool(mine.p == theirs.p and mine.q == theirs.q)  # Both are in lowest terms.
+        mine, theirs = (fmpq(*x) if type(x) is Coprime else x for x in (mine, theirs))
         try:
             if isinstance(mine, _NUMBERS):
                 theirs = read_extended(theirs, "", self)
