@@ -135,6 +135,13 @@ def test_the_numbers_that_show_through_the_veil_are_followed(function):
     assert not is_accepted(over(2, function))
 
 
+def test_a_veiled_policy_is_a_dict_to_isinstance():
+    def stated(mdp, pi):
+        return [0, mdp.gamma][isinstance(pi, dict)] != NEEDLE
+
+    assert not is_accepted(over(2, stated))
+
+
 def test_a_policy_of_another_mdp_lifts_the_veil():
     with pytest.raises(WrongCover):
         first_run(over(1, lambda mdp, pi, other: len(rl.value(other, pi)) == 1, other=mdps(1, 2)))

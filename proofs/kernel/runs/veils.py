@@ -8,7 +8,7 @@ the actions or at a policy *lifts* the veil, and the run then proves nothing.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from exactrl import MDP
@@ -67,8 +67,10 @@ class VeiledMDP(MDP):
         return own[name] if name in own else lift()
 
 
-@Mapping.register
 class VeiledPolicy(_Veil, ReadPolicy):
+    # `isinstance` must take it for the dict that it stands for.
+    __class__ = dict  # type: ignore[assignment]
+
     def __init__(self, policy: Any, model: MDP, veiled: VeiledMDP, lift: Lift) -> None:
         super().__init__(lift)
         self._weights, self._choices = read_policy(model, policy), veiled.choices
