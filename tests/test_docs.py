@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 import exactrl
 import proofs
-from exactrl.size_limits import current_limit
+from exactrl import size_limits
 from proofs.cli import main
 from proofs.kernel.axioms import Axiom
 
@@ -39,9 +39,7 @@ def test_the_axioms_are_listed_as_the_kernel_states_them():
 def test_the_limits_are_listed_with_their_defaults():
     rows = re.findall(r"\| `(\w+)` \| ([\d,]+) \|", page("limits.md"))
 
-    assert [int(default.replace(",", "")) for _, default in rows] == [
-        current_limit(name) for name in ("atoms", "steps", "digits", "terms", "equations", "cases")
-    ]
+    assert {name: int(default.replace(",", "")) for name, default in rows} == size_limits._LIMITS
 
 
 @pytest.mark.parametrize("package", [exactrl, proofs])
