@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from operator import truediv
 from typing import Any
 
 from flint import fmpq, fmpz
 
+from exactrl.linear.rational.balancing import column_units, in_units
 from exactrl.linear.rational.dense import Sides, solve_dense
 from exactrl.linear.rational.floats import most_recurrent
 from exactrl.linear.rational.fractions import Fractions
@@ -15,7 +17,7 @@ from exactrl.linear.rational.peeling import Peeling
 from exactrl.linear.rational.refinement import refine
 from exactrl.linear.refusals import singular
 from exactrl.numbers import NOUGHT
-from exactrl.numbers.deferred import Deferred, in_lowest_terms
+from exactrl.numbers.deferred import Deferred, as_held, in_lowest_terms, times
 
 # FLINT's dense solver is the faster up to this size, and where more of the matrix is filled.
 _MOST_DENSE_UNKNOWNS = 128
@@ -26,6 +28,14 @@ _MOST_SEED_ENTRIES = 4
 
 def solve_rational(rows: Rows, scale: fmpq, sides: Sides) -> list[Sequence[Any]]:
     """Return, for each side b, the only x with x = b + scale * rows x. The scale is not zero."""
+    if (units := column_units(rows)) is None:
+        return _solve_by_size(rows, scale, sides)
+    scaled = [list(map(truediv, side, units)) for side in sides]
+    solutions = _solve_by_size(in_units(rows, units), scale, scaled)
+    return [Deferred(list(map(times, as_held(y), map(fmpq, units)))) for y in solutions]
+
+
+def _solve_by_size(rows: Rows, scale: fmpq, sides: Sides) -> list[Sequence[Any]]:
     size = len(rows)
     is_sparse = size > _MOST_DENSE_UNKNOWNS and sum(map(len, rows)) < _LEAST_DENSE_SHARE * size**2
     if is_sparse and (found := _solve_sparse(rows, scale, sides)):
