@@ -75,6 +75,7 @@ class _Outcomes:
     def probabilities(self, read: Reader) -> tuple[list[tuple[Scalar, ...]], Iterable[int]]:
         """Return those of each pair, and the pairs that have a zero among them."""
         given = self._column(0)
+        read.prepare(given)
         numbers = self._read_each(read, given)
         # Floats and exact numbers are checked by different rules, but never read as one object.
         keys = self._by_pair(map(id, numbers))
@@ -100,7 +101,8 @@ class _Outcomes:
 
     def rewards(self, read: Reader) -> tuple[list[tuple[Any, ...]], Iterable[int]]:
         """Return those of each pair, and the pairs that have a finite law among them."""
-        rewards = self._read_each(lambda given: _reward(given, read), self._column(2))
+        read.prepare(column := self._column(2))
+        rewards = self._read_each(lambda given: _reward(given, read), column)
         with_laws = []
         if list in set(map(type, rewards)):
             with_laws = [self._pair(i) for i, reward in enumerate(rewards) if type(reward) is list]

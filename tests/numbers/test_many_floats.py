@@ -62,3 +62,9 @@ def test_many_weights_that_miss_one_by_rounding_are_rescaled():
 def test_many_weights_are_checked(last, cause):
     with pytest.raises(rl.ModelError, match=cause):
         rl.Distribution(enumerate([0.005] * 198 + last))
+
+
+def test_the_floats_of_a_large_model_mean_what_they_mean_alone():
+    rewards = [*FLOATS["near plain fractions"][:150], *FLOATS["normal"][:150], 10**23, 1e23, "1/3"]
+    mdp = rl.MDP({x: [(1, None, reward)] for x, reward in enumerate(rewards)}, 1)
+    assert list(rl.value(mdp).values()) == list(map(rl.number, rewards))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import numbers
 import re
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
@@ -34,6 +34,7 @@ from exactrl.size_limits import require_within
 NumberLike: TypeAlias = Any
 
 _INFINITY = re.compile(r"\s*([+\-−]?)\s*(?:inf|infinity|oo|∞)\s*", re.IGNORECASE)
+_DOUBLES = {float, np.float64}
 _RESERVED = {"gamma": gamma, "pi": sympy.pi}
 
 
@@ -105,6 +106,15 @@ class Reader:
             self._symbols = self._symbols | symbols
             require_distinct_names(self._symbols)
 
+    def prepare(self, values: Sequence[Any]) -> None:
+        """Read the floats among many values together, which is quicker than one by one."""
+        if len(values) <= FEW or _DOUBLES.isdisjoint(map(type, values)) or current_observer():
+            return
+        floats = {x for x in values if type(x) in _DOUBLES}
+        if len(floats) > FEW:
+            doubles = np.array(list(filter(math.isfinite, floats)))
+            self._seen.update(zip(zip(doubles.tolist()), from_doubles(doubles), strict=True))
+
     def column(self, values: Any, place: str) -> Column:
         if type(values) is np.ndarray and values.dtype.kind in "iu":
             return Column.of_integers(values)
@@ -113,7 +123,7 @@ class Reader:
         if kinds == {int}:
             return Column.of_integers(np.array(values, object))
         # An observer is to hear of each rounded float, so for it they are read one by one.
-        are_doubles = len(values) > FEW and kinds <= {float, np.float64} and not current_observer()
+        are_doubles = len(values) > FEW and kinds <= _DOUBLES and not current_observer()
         if are_doubles and np.isfinite(doubles := np.asarray(values)).all():
             if decimals := as_short_decimals(doubles):
                 return Column.of_integers(*decimals).reduced()
