@@ -27,6 +27,14 @@ class Coprime(NamedTuple):
         return sympy.Rational.from_coprime_ints(int(self.p), int(self.q))
 
 
+RATIONALS = (fmpq, Coprime)
+
+
+def leading_bits(x: fmpq | Coprime, places: int) -> int:
+    """Return x * 2^places, rounded down. This runs no gcd."""
+    return int((x.p << places) // x.q)
+
+
 def in_lowest_terms(numerators: Sequence[fmpz], denominator: fmpz) -> list[Coprime]:
     """Reduce each numerator/denominator, at the cost of a product where a gcd costs four."""
     if denominator < 0:

@@ -8,6 +8,7 @@ from flint import fmpq
 from exactrl.errors import NumberError, Undecided
 from exactrl.numbers.algebra.forms import tree_of
 from exactrl.numbers.algebra.formula import Scalar
+from exactrl.numbers.deferred import RATIONALS, Coprime, leading_bits
 from exactrl.numbers.signs.balls import ball
 from exactrl.numbers.signs.deciding import (
     is_constant,
@@ -18,6 +19,8 @@ from exactrl.numbers.signs.observers import (
     trusts_symbols,
 )
 from exactrl.size_limits import require_within
+
+_HASHED_BITS = 32
 
 
 def whole_number(x: Scalar) -> int | None:
@@ -59,12 +62,14 @@ def report_hash(numbers: Iterable[Scalar]) -> None:
         report_escape("the hash of an object with symbols")
 
 
-def fingerprint(x: Scalar | float) -> int:
+def fingerprint(x: Scalar | Coprime | float) -> int:
     """Return a hash that is the same for equal numbers, however they are written."""
     if isinstance(x, float):
         return hash(math.copysign(math.inf, x))
+    if isinstance(x, RATIONALS):
+        return hash(leading_bits(x, _HASHED_BITS))
     if is_constant(x):
-        return hash(floor(x * 2**32))
+        return hash(floor(x * 2**_HASHED_BITS))
     require_no_draw(x, "a hash, as for a set or a dict,")
     report_escape("the hash of a symbolic number")
     return 0

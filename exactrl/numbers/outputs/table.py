@@ -14,7 +14,7 @@ from exactrl.errors import NumberError, UnknownKey
 from exactrl.numbers.algebra.forms import show
 from exactrl.numbers.algebra.formula import Formula, Scalar
 from exactrl.numbers.algebra.whole_parts import fingerprint
-from exactrl.numbers.deferred import Coprime, as_held
+from exactrl.numbers.deferred import RATIONALS, Coprime, as_held
 from exactrl.numbers.inputs.holders import HoldsNumbers
 from exactrl.numbers.inputs.reading import read_extended
 from exactrl.numbers.outputs.display import listed, quoted
@@ -22,7 +22,6 @@ from exactrl.numbers.outputs.exact import publish
 from exactrl.numbers.signs.observers import wants_exact
 
 _NUMBERS = (fmpq, Formula, float)
-_RATIONALS = (fmpq, Coprime)
 
 
 class Table(Mapping[Any, Any], HoldsNumbers):
@@ -85,12 +84,13 @@ class Table(Mapping[Any, Any], HoldsNumbers):
             return NotImplemented
         return self.keys() == other.keys() and all(self._agrees(other, key) for key in self)
 
-    def _held(self, key: Hashable) -> Any:
+    def held(self, key: Hashable) -> Any:
+        """Return an entry as `stored` does, but leave a `Coprime` as it is."""
         return as_held(self._entries)[self._place(key)]
 
     def _agrees(self, other: Mapping[Any, Any], key: Hashable) -> bool:
-        mine, theirs = self._held(key), other._held(key) if isinstance(other, Table) else other[key]
-        if isinstance(mine, _RATIONALS) and isinstance(theirs, (*_RATIONALS, sympy.Rational)):
+        mine, theirs = self.held(key), other.held(key) if isinstance(other, Table) else other[key]
+        if isinstance(mine, RATIONALS) and isinstance(theirs, (*RATIONALS, sympy.Rational)):
             return bool(mine.p == theirs.p and mine.q == theirs.q)  # Both are in lowest terms.
         mine, theirs = (fmpq(*x) if type(x) is Coprime else x for x in (mine, theirs))
         try:
@@ -101,7 +101,8 @@ class Table(Mapping[Any, Any], HoldsNumbers):
         return bool(mine == theirs)
 
     def __hash__(self) -> int:
-        hashes = [fingerprint(x) if isinstance(x, _NUMBERS) else hash(x) for x in self._entries]
+        held = as_held(self._entries)
+        hashes = [fingerprint(x) if isinstance(x, (*_NUMBERS, Coprime)) else hash(x) for x in held]
         return hash(frozenset(zip(self._places, hashes, strict=True)))
 
     def __repr__(self) -> str:
