@@ -16,6 +16,9 @@ from proofs.kernel.algebra.polynomials import Monomial, Polynomial, constant
 
 Steps = list[Inference]
 
+# FLINT cannot be interrupted, and in 1,000 variables it takes seconds and a gigabyte to factor.
+MOST_FACTORED = 250
+
 
 class Fact(NamedTuple):
     """`lemmas` are the steps that would let the kernel know it. They are taken if it is used."""
@@ -74,7 +77,9 @@ class Ring:
 
 
 def factors(p: Polynomial) -> tuple[Polynomial, Polynomial] | None:
-    """Return the shortest proper factor and its cofactor, if there is one."""
+    """Return the shortest proper factor and its cofactor, if one is found."""
+    if len(p.variables) > MOST_FACTORED:
+        return None
     ring = Ring(p.variables)
     whole = ring.of(p.terms.items())
     found = whole.factor()[1]

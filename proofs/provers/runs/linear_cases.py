@@ -38,7 +38,7 @@ from proofs.kernel.algebra.inferences import (
 )
 from proofs.kernel.algebra.polynomials import Polynomial
 from proofs.kernel.runs.covers import Block
-from proofs.provers.runs.elimination import Fact, Knowledge, Steps, fact
+from proofs.provers.runs.elimination import MOST_FACTORED, Fact, Knowledge, Steps, fact
 from proofs.provers.runs.multipliers import LinearForms, Multiple, Sample, unknowns_among
 from proofs.provers.runs.points import degenerate, drawn
 
@@ -74,7 +74,7 @@ class LinearProver(NamedTuple):
         facts = [f for f in (target, *known.facts) if f.polynomial.variables and f.signs != NONZERO]
         names = frozenset().union(*(f.polynomial.variables for f in facts))
         defined = [name for name in reversed([*branch.definitions]) if name in names]
-        if target not in facts or not maxima(branch).keys() >= set(defined):
+        if len(names) > MOST_FACTORED or target not in facts or not maxima(branch).keys() >= set(defined):
             return None
         # Numbers of a state, such as its rewards, come before those of the whole, such as gamma.
         spanned = (x for block in self.blocks if block.span for x in block.names if x in names)
