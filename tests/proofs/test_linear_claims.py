@@ -13,6 +13,7 @@ from proofs.kernel.algebra.inferences import Sum
 from proofs.kernel.algebra.polynomials import constant, variable
 from proofs.provers.runs.elimination import Fact
 from proofs.provers.runs.multipliers import LinearForms
+from proofs.provers.runs.orders import without_shortcuts
 from tests.support.claims import is_accepted
 
 ALMOST = rl.number(1) - rl.number(10) ** -30
@@ -92,3 +93,14 @@ def test_multipliers_hold_for_every_value_of_the_parameters():
     assert len(terms) == 3
     assert not Sum(terms).total.terms
     assert [p for m in multiples for p in m.varying] == [constant(1) - g]
+
+
+def test_a_fact_is_dropped_only_if_the_order_of_the_variables_implies_it():
+    m, x, y, z = map(variable, "mxyz")
+    chain = [Fact(y - x, NONNEGATIVE), Fact(z - y, NONNEGATIVE)]
+    weak, strict = Fact(z - x, NONNEGATIVE), Fact(z - x, POSITIVE)
+    wide, narrow = Fact(m - x + z, NONNEGATIVE), Fact(m + x - z, NONNEGATIVE)
+
+    assert without_shortcuts([*chain, weak, wide, narrow], [[wide, narrow]]) == [*chain, narrow]
+    assert without_shortcuts([*chain, strict], []) == [*chain, strict]
+    assert without_shortcuts([wide, narrow], [[wide, narrow]]) == [wide, narrow]

@@ -40,6 +40,7 @@ from proofs.kernel.algebra.polynomials import Polynomial
 from proofs.kernel.runs.covers import Block
 from proofs.provers.runs.elimination import MOST_FACTORED, Fact, Knowledge, Steps, fact
 from proofs.provers.runs.multipliers import LinearForms, Multiple, Sample, unknowns_among
+from proofs.provers.runs.orders import without_shortcuts
 from proofs.provers.runs.points import degenerate, drawn
 
 Inputs = dict[str, Scalar]
@@ -74,7 +75,11 @@ class LinearProver(NamedTuple):
         facts = [f for f in (target, *known.facts) if f.polynomial.variables and f.signs != NONZERO]
         names = frozenset().union(*(f.polynomial.variables for f in facts))
         defined = [name for name in reversed([*branch.definitions]) if name in names]
-        if len(names) > MOST_FACTORED or target not in facts or not maxima(branch).keys() >= set(defined):
+        if (
+            len(names) > MOST_FACTORED
+            or target not in facts
+            or not maxima(branch).keys() >= set(defined)
+        ):
             return None
         # Numbers of a state, such as its rewards, come before those of the whole, such as gamma.
         spanned = (x for block in self.blocks if block.span for x in block.names if x in names)
@@ -94,6 +99,7 @@ class LinearProver(NamedTuple):
             name: [known.reduce(fact(gap, NONNEGATIVE)) for gap in maxima(branch)[name]]
             for name in defined
         }
+        facts = [target, *without_shortcuts(facts[1:], gaps.values())]
         try:
             return _Search(self, forms, gaps).refute(_Case(branch, facts, defined, samples))
         except _Feasible as feasible:
