@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
+from exactrl import ExactRLError
 from exactrl.numbers import (
     NEGATIVE,
     NONNEGATIVE,
@@ -119,7 +120,7 @@ class LinearProver(NamedTuple):
         """Add the variables that equations had removed, and those of the hint that no fact has."""
         point = Point({**self.hint.inputs, **values}, branch.definitions)
         for zero, name, _, lead in reversed(known.solved):
-            with suppress(ZeroDivisionError):
+            with suppress(ExactRLError, ZeroDivisionError):
                 point[name] -= zero.polynomial.at(point) / lead.polynomial.at(point)
         return {name: point[name] for name in self.hint.inputs}
 

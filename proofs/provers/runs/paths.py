@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from itertools import islice
 from random import Random
 from time import monotonic
@@ -36,7 +37,7 @@ _FIRST_DRAWS, _LATER_DRAWS = 10, 60
 _BOUNDARY_POINTS, _FEW_VARIABLES = 4, 40
 # What one unit of effort buys.
 _PRODUCTS, _SOLVER_SECONDS, _QUICK_SECONDS, _THOROUGH_SECONDS = 4000, 0.25, 4.0, 0.5
-_PATIENCE = 3
+_PATIENCE, _MANY_FACTS = 3, 100
 _MOST_PRODUCTS, _MOST_EFFORT = 50_000, 10**5
 _NO_CONDITION = constant(0), ANY_SIGN
 
@@ -52,6 +53,12 @@ class _Lead(NamedTuple):
     condition: Condition
     inputs: Mapping[str, Scalar]
     is_on_it: bool
+
+
+def _is_on_plain_maxima(branch: Branch, p: Polynomial) -> bool:
+    """With no divisor, to substitute for a maximum is cheaper than a large linear program."""
+    divisors = (d for definition in branch.definitions.values() for _, d in definition.arguments)
+    return not p.variables.isdisjoint(maxima(branch)) and not any(d.variables for d in divisors)
 
 
 class Prover:
@@ -198,11 +205,15 @@ class Prover:
         # Points and proofs take turns, the cheap ones first, as either may not exist.
         hint = Point(base, branch.definitions)
         hasty = attempt(_QUICK_SECONDS, is_thorough=False, patience=_PATIENCE)
+        first: Callable[[], Steps | _Lead | None] = linear
+        second: Callable[[], Steps | _Lead | None] = partial(hasty.empty, branch, target)
+        if len(conditions) > _MANY_FACTS and _is_on_plain_maxima(branch, polynomial):
+            first, second = second, first
         if found := (
             first_on_it(islice(candidates, _FIRST_DRAWS))
             or first_on_it(on_the_edge(hint, polynomial))
-            or linear()
-            or hasty.empty(branch, target)
+            or first()
+            or second()
             or first_on_it(islice(candidates, _LATER_DRAWS))
         ):
             return found
