@@ -8,6 +8,7 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from exactrl.linear.rational.balancing import column_units, in_units
+from exactrl.linear.rational.cycles import around_cycle
 from exactrl.linear.rational.dense import Sides, solve_dense
 from exactrl.linear.rational.floats import most_recurrent
 from exactrl.linear.rational.fractions import Fractions
@@ -39,7 +40,10 @@ def _solve_by_size(rows: Rows, scale: fmpq, sides: Sides) -> list[Sequence[Any]]
     size = len(rows)
     is_sparse = size > _MOST_DENSE_UNKNOWNS and sum(map(len, rows)) < _LEAST_DENSE_SHARE * size**2
     if is_sparse and (found := _solve_sparse(rows, scale, sides)):
-        return [Deferred(in_lowest_terms(*fractions)) for fractions in found]
+        return [
+            Deferred(around_cycle(rows, scale, side, x) or in_lowest_terms(*x))
+            for side, x in zip(sides, found, strict=True)
+        ]
     return solve_dense(rows, scale, sides)
 
 
