@@ -32,7 +32,8 @@ class _Run(Observer):
 
     def decide(self, comparison: Comparison) -> bool:
         left = possible_signs(comparison.difference)
-        for earlier in self.conditions:
+        symbols = comparison.difference.symbols
+        for earlier in (c for c in self.conditions if not symbols.isdisjoint(c.difference.symbols)):
             for side in (1, -1):
                 offset = possible_signs(comparison.difference - side * earlier.difference)
                 left &= sum_signs(frozenset(side * sign for sign in earlier.signs), offset)
