@@ -108,7 +108,7 @@ def test_a_coupling_needs_two_distributions():
 
 
 def test_a_sum_past_the_atom_limit_is_refused():
-    die = rl.empirical(range(20))
+    die = rl.empirical([2**k for k in range(20)])
 
     with rl.limits(atoms=399), refused("400", "399", "limits(atoms=", kind=rl.LimitExceeded):
         die + die

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq
 
+from exactrl.distributions.finite.lattices import lattice_sum
 from exactrl.numbers import NOUGHT, ONE, Column, Scalar
 from exactrl.numbers.column import FEW, Array
 from exactrl.size_limits import require_within
@@ -135,6 +136,8 @@ def pairs(first: Masses, second: Masses, job: str) -> tuple[Column, Column, Colu
 
 def convolved(first: Masses, second: Masses) -> Masses:
     """Return the law of the sum of independent draws."""
+    if found := lattice_sum(first, second):
+        return Masses(*found)
     x, y, weights = pairs(first, second, "an independent sum")
     return merged(x + y, weights)
 
