@@ -44,15 +44,14 @@ def fastest(run, limit=0):
         for forget in (sympy.core.cache.clear_cache, igcd.cache_clear, *FORGETTERS):
             forget()
         answer = None  # The last answer must not add to this run's memory.
-        signal.setitimer(signal.ITIMER_PROF, 0 if times else limit)
+        # A timer of CPU time would make Linux count that time in ticks of 4 ms.
+        signal.setitimer(signal.ITIMER_REAL, limit)
         start = cpu_seconds()
         answer = run()
         times.append(cpu_seconds() - start)
-        signal.setitimer(signal.ITIMER_PROF, 0)
-    # While the timer is armed, Linux counts CPU time in ticks of 4 ms, so later runs are better.
-    seconds = min(times[1:] or times)
+        signal.setitimer(signal.ITIMER_REAL, 0)
     # The memory of a child process is not seen here.
-    return Measured(seconds, None if children_seconds() else peak_megabytes() - before, answer)
+    return Measured(min(times), None if children_seconds() else peak_megabytes() - before, answer)
 
 
 def apart(function, *arguments):
@@ -67,7 +66,7 @@ def apart(function, *arguments):
         return receiver.recv()
     except EOFError:
         child.join()
-        if child.exitcode != -signal.SIGPROF:
+        if child.exitcode != -signal.SIGALRM:
             sys.exit(f"a run failed with exit code {child.exitcode}")
         return None
     finally:
