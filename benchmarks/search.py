@@ -10,6 +10,7 @@ import json
 import math
 import os
 import signal
+import sys
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from multiprocessing import get_context
@@ -71,8 +72,9 @@ def timed(tool, name, seed, seconds):
 
     def child():
         signal.signal(signal.SIGPROF, signal.default_int_handler)
+        # An interrupt is lost in a callback of the garbage collector, so the timer repeats.
+        sys.unraisablehook = lambda lost: None
         start = cpu_seconds()
-        # It repeats, as an interrupt is lost if it comes in a callback of the garbage collector.
         signal.setitimer(signal.ITIMER_PROF, seconds, 1)
         found = TOOLS[tool](CLAIMS[name], seed)
         signal.setitimer(signal.ITIMER_PROF, 0)

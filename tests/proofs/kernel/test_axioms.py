@@ -121,6 +121,6 @@ def test_the_search_catches_a_property_from_a_wrong_law(stated, rule, numbers, w
 
 
 def test_the_manual_lists_every_axiom():
-    page = (Path(__file__).parents[2] / "docs" / "soundness.md").read_text(encoding="utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "soundness.md").read_text(encoding="utf-8")
 
     assert [axiom.label for axiom in Axiom if f"| `{axiom.label}` |" not in page] == []

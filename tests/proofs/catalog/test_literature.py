@@ -20,7 +20,7 @@ from proofs.catalog.literature.settings import converges, on
 from proofs.claims.domains import mdps
 from proofs.statements.claims import Claim
 
-PAGE = (Path(__file__).parents[2] / "docs" / "literature.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs" / "literature.md").read_text(encoding="utf-8")
 ROWS = dict(re.findall(r"^\| `([TF]\d\S*)` \| (general|shapes|unknown|refuted) \|", PAGE, re.M))
 KINDS = {
     "general": ("proved", True),

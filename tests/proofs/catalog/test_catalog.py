@@ -15,7 +15,7 @@ from proofs.catalog.derivations import hence, lemma
 from proofs.catalog.entries import Entries
 from proofs.kernel.axioms import Axiom
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[3] / "docs"
 KINDS = {"general": ("proved", True), "shapes": ("proved", False), "cited": ("cited", False)}
 
 

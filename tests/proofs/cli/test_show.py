@@ -100,6 +100,6 @@ def test_notebooks_get_escaped_layouts():
 
 def test_the_manual_has_the_table_of_today(monkeypatch):
     monkeypatch.setattr(bounds, "guard", lambda *_: "")  # Half of the time, and tested elsewhere.
-    page = Path(__file__).parents[2] / "docs" / "moduli.md"
+    page = Path(__file__).parents[3] / "docs" / "moduli.md"
 
     assert proofs.modulus_table().markdown() in page.read_text(encoding="utf-8")
