@@ -24,7 +24,7 @@ _SECONDS_BETWEEN_LINES = 2
 
 
 @click.command()
-@click.argument("targets", nargs=-1, metavar="[ID or FILE.py]...")
+@click.argument("targets", nargs=-1, metavar="[ID or FILE.py [NAME]...]...")
 @click.option("--json", "wants_json", is_flag=True, help="Print a list of JSON objects.")
 @click.option("-v", "--details", is_flag=True, help="Show every derivation, axiom and witness.")
 @seconds_option
@@ -43,6 +43,8 @@ def check(
     certificates: Path | None,
 ) -> None:
     """Derive the catalogue, the given ids, or the statements in your files.
+
+    After a file, NAME picks some of its statements.
 
     Exit codes: 0 all as expected, 1 refuted or not as expected, 2 bad input, 3 undecided.
     """

@@ -58,7 +58,7 @@ def search(
     try:
         # What a user's file prints must not get into the results.
         with redirect_stdout(sys.stderr):
-            for entry in _chosen(target, names):
+            for entry in entries_for([target, *names]):
                 stated, start = _claim_of(entry), perf_counter()
                 if constant:
                     best = stated.best_constant(seconds, seed, evaluations)
@@ -86,14 +86,6 @@ def search(
     if any(result.verdict.witness is not None for result in results):
         sys.exit(1)
     sys.exit(0 if constant else 2 if any(result.verdict.faulty for result in results) else 3)
-
-
-def _chosen(target: str, names: tuple[str, ...]) -> list[Entry]:
-    entries = {entry.id: entry for entry in entries_for([target])}
-    for name in names:
-        if name not in entries:
-            raise BadInput(f"{target} has no statement {name!r}; it has {', '.join(entries)}")
-    return [entries[name] for name in dict.fromkeys(names or entries)]
 
 
 def _claim_of(entry: Entry) -> Claim:

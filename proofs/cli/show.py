@@ -6,8 +6,6 @@ from contextlib import redirect_stdout
 import click
 
 from exactrl import ExactRLError
-from exactrl.numbers import listed
-from proofs.catalog import Entry
 from proofs.cli.options import BadInput, seconds_option, seed_option
 from proofs.cli.report import Checked, exit_code
 from proofs.cli.targets import entries_for
@@ -29,7 +27,7 @@ def show(target: str, names: tuple[str, ...], latex: bool, seconds: float, seed:
     try:
         # What a user's file prints must not get into the proof.
         with redirect_stdout(sys.stderr):
-            for entry in _chosen(target, names):
+            for entry in entries_for([target, *names]):
                 results.append(Checked(entry, entry.check(seconds, seed), 0))
     except ExactRLError as error:
         raise BadInput(str(error)) from None
@@ -38,13 +36,3 @@ def show(target: str, names: tuple[str, ...], latex: bool, seconds: float, seed:
         "\n\n".join(layout(f"{x.entry.id}: {x.entry.statement}", x.verdict) for x in results)
     )
     sys.exit(exit_code(results))
-
-
-def _chosen(target: str, names: tuple[str, ...]) -> list[Entry]:
-    if not target.lower().endswith(".py"):
-        return entries_for([target, *names])
-    entries = {entry.id: entry for entry in entries_for([target])}
-    if missing := [name for name in names if name not in entries]:
-        known = listed(list(entries), str, "statements")
-        raise BadInput(f"{target} has no statement named {missing[0]!r}. It has {known}.")
-    return [entries[name] for name in names or entries]

@@ -59,6 +59,21 @@ def test_the_exit_code_tells_the_worst_outcome(claims_file, text, code):
     assert check(claims_file(text)).exit_code == code
 
 
+@pytest.mark.parametrize(
+    ("words", "ids"),
+    [
+        (["wrong", "wrong"], ["wrong"]),
+        (["T01"], ["T01"]),
+        (["prop-4.4"], ["fine", "wrong", "T01", "prop-4.4"]),
+        (["prop-4.4", "fine"], ["fine", "prop-4.4"]),
+    ],
+)
+def test_the_words_after_a_file_are_its_names_or_else_ids(claims_file, words, ids):
+    path = claims_file(PROVED + REFUTED + REFUTED.replace("wrong", "T01"))
+
+    assert [row["id"] for row in json.loads(check(path, *words, "--json").stdout)] == ids
+
+
 def test_a_refuted_claim_is_shown_with_its_witness(claims_file):
     assert "x = 0" in check(claims_file(REFUTED)).stdout
 

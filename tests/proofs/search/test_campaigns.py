@@ -144,7 +144,7 @@ def test_the_command_prints_witnesses_and_constants_and_writes_scripts(tmp_path)
     assert "x=rl.number('1/2')" in (tmp_path / "out" / "false.py").read_text()
     assert "best constant >= 1," in constant.stdout
     assert [both.exit_code, constant.exit_code, command("true").exit_code] == [1, 0, 3]
-    assert "it has true, false" in command("other").stderr
+    assert "It has true, false" in command("other").stderr
     assert command("false", "--scripts", tmp_path).exit_code == 2
     assert file.read_text() == FILE
 
