@@ -77,8 +77,8 @@ def exercise(
     try:
         course = course_of(own and own.resolve())
         if sheet:
-            ids = course.assigned(split_ids([*only, *filter(None, [id]), *answer]))
-            _write_new(sheet, blank_sheet(course, ids, student))
+            names = split_ids([*only, *filter(None, [id]), *answer])
+            _write_new(sheet, blank_sheet(course, names, student, own))
             return
         if id is None:
             _list(course, course.assigned(split_ids(only)) if only else course.ids, wants_json)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import textwrap
 import tomllib
 import unicodedata
@@ -22,11 +23,6 @@ VERSION = 1
 MOST_BYTES = 10_000_000
 
 _QUOTES = "Put each answer between three single quotes, as in \"4.3.i\" = '''\\frac{1}{2}'''."
-_HEADER = f"""\
-# Write each answer between its three quotes. Leave it empty to skip it.
-# Check the sheet with: proofs grade FILE --details
-version = {VERSION}
-"""
 
 
 @dataclass
@@ -38,8 +34,19 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
 
 
-def blank_sheet(course: Course, ids: Sequence[str], student: str = "") -> str:
-    lines = [f"{_HEADER}student = {json.dumps(student, ensure_ascii=False)}\n\n[answers]"]
+def blank_sheet(course: Course, only: Sequence[str], student: str, file: Path | None) -> str:
+    """Return a sheet for what is assigned. It begins with the command that marks just that."""
+    ids = course.assigned(only)
+    options = ["--only", ",".join(map(id_of, only))] if only else []
+    options += ["--exercises", file.name] if file else []
+    lines = [
+        "# Write each answer between its three quotes. Leave it empty to skip it.",
+        f"# Check the sheet with: proofs grade FILE {shlex.join(['--details', *options])}",
+        f"version = {VERSION}",
+        f"student = {json.dumps(student, ensure_ascii=False)}",
+        "",
+        "[answers]",
+    ]
     if any(id in DRILLS for id in ids):
         lines.insert(0, "# The name sets the drills' numbers. For another, write a new sheet.")
     for id in ids:

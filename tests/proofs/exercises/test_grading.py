@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import shlex
 from fractions import Fraction
 
 import pytest
@@ -112,6 +113,17 @@ def test_an_answer_that_stalls_or_crashes_costs_only_itself(tmp_path):
         assert words in mark.feedback
     assert [sheet.score for sheet in sheets] == [0, 0, 0, 5]
     assert run("grade", tmp_path / "2.toml", "--exercises", own).exit_code == 3
+
+
+def test_the_command_on_a_blank_sheet_marks_what_the_sheet_asks(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "our own.py").write_text(OWN, encoding="utf-8")
+    options = ["--only", "Exercise 4.3 (II),drill.value,HW 1", "--exercises", "our own.py"]
+    text = run("exercise", "--sheet", *options).stdout
+    saved(tmp_path, sheet=text)
+    command = re.search("with: proofs (.*)", text)[1].replace("FILE", "sheet.toml")
+
+    assert " 0/7 " in run(*shlex.split(command)).stdout
 
 
 def test_a_blank_sheet_filled_with_the_solutions_earns_everything(tmp_path):
