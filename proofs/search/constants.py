@@ -40,7 +40,7 @@ class BestConstant:
         return hash((self.lower, self.trials))
 
     def __repr__(self) -> str:
-        decimal = "" if self.lower.is_Integer else f" = {self.lower.evalf(12)}"
+        decimal = "" if self.lower.is_Integer else f" ~ {self.lower.evalf(12)}"
         lines = [f"best constant >= {brief(self.lower)}{decimal}, from {self.trials:,} trials"]
         if self.conjecture is not None:
             lines.append(f"conjecture, not proved: it is {brief(self.conjecture)}")
