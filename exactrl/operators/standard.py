@@ -132,7 +132,7 @@ class _LambdaReturn(Named):
         return lambda_return(function(self.weight))
 
 
-def lambda_return(weight: NumberLike) -> Operator:
+def lambda_return(lam: NumberLike) -> Operator:
     """Return the mixture of n-step operators with geometric weights, for 0 <= lambda < 1.
 
         T_lambda = (1 - lambda) * sum over n >= 1 of lambda^(n-1) T_n
@@ -141,9 +141,9 @@ def lambda_return(weight: NumberLike) -> Operator:
 
     Examples:
         >>> from exactrl import MDP
-        >>> lambda_return("1/2").apply(MDP({"x": [(1, "x", 0)]}, gamma="1/2"), 1)
+        >>> lambda_return(lam="1/2").apply(MDP({"x": [(1, "x", 0)]}, gamma="1/2"), 1)
         {'x': 1/3}
     """
-    lam = read_within(weight, "lambda", Reader(), Range(NOUGHT, ONE, low_closed=True))
+    weight = read_within(lam, "lambda", Reader(), Range(NOUGHT, ONE, low_closed=True))
     # After each transition, stop at the estimate or, with probability lambda, start over.
-    return _LambdaReturn("lambda_return", Fix(step(_BackupOrGoOn(lam))), lam)
+    return _LambdaReturn("lambda_return", Fix(step(_BackupOrGoOn(weight))), weight)
