@@ -172,7 +172,7 @@ def test_a_bad_file_gets_its_name_the_line_or_key_and_the_cause(written, old, ne
     ("name", "text", "message"),
     [
         ("m.json", '{"version": 1, "states": {"x": [], "x": []}}', "'x' occurs twice"),
-        ("m.json", '{"version": 1,\n}', "line 2"),
+        ("m.json", '{"version":\n}', "line 2"),
         ("m.json", "[]", "a model must be a table"),
         ("m.json", "", "empty"),
         ("m.toml", "version = 1\n# état".encode("latin-1"), "line 2: .* Save the file as UTF-8"),
