@@ -48,3 +48,9 @@ def test_layouts_need_no_import_of_their_own():
     )
 
     assert text.count("displaystyle") == 2
+
+
+def test_the_first_claim_of_a_process_is_proved_like_any_other():
+    code = "from proofs import *; print(claim(x=reals())(lambda x: ge(x * x, 0)).check(60).status)"
+
+    assert printed(code) == "proved\n"

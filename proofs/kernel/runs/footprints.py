@@ -30,6 +30,8 @@ _MOST_ITEMS_WATCHED = 100
 @contextmanager
 def traced(tracer: Any) -> Iterator[None]:
     previous = sys.gettrace()
+    # Python 3.12 reports no instructions unless some frame has asked for them before `settrace`.
+    sys._getframe().f_trace_opcodes = True
     sys.settrace(tracer)
     try:
         yield
