@@ -16,7 +16,6 @@ from exactrl.distributions.infinite.curves import (
     bits_for,
     on_grid,
     precision,
-    require_constants,
     to_ball,
 )
 from exactrl.distributions.infinite.pair_sums import enclosed_sum, exact_sum, with_spline
@@ -38,6 +37,7 @@ from exactrl.numbers import (
     largest,
     listed,
     read_number,
+    require_constants,
     show,
     total,
 )

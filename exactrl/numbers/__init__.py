@@ -43,7 +43,12 @@ from exactrl.numbers.inputs.reading import (
 from exactrl.numbers.inputs.roles import in_role
 from exactrl.numbers.memory import without_collection
 from exactrl.numbers.outputs.display import brief, listed, quoted
-from exactrl.numbers.outputs.enclosures import Enclosure, WidthNotReached, read_width
+from exactrl.numbers.outputs.enclosures import (
+    Enclosure,
+    WidthNotReached,
+    read_width,
+    require_constants,
+)
 from exactrl.numbers.outputs.exact import Exact, Result, is_operand, publish
 from exactrl.numbers.outputs.table import Table, stored_entry
 from exactrl.numbers.outputs.wholes import Whole
@@ -170,6 +175,7 @@ __all__ = [
     "replaced",
     "report_escape",
     "report_hash",
+    "require_constants",
     "require_function",
     "ring_of",
     "settled",

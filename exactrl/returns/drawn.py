@@ -26,10 +26,11 @@ from exactrl.numbers import (
     fingerprint,
     is_constant,
     power,
+    require_constants,
 )
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.lattices import lattice_lines
-from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing, require_constants
+from exactrl.returns.enclosures.narrowing import ANY_NUMBER, Narrowing
 from exactrl.returns.enclosures.rounding import rounded_out
 from exactrl.returns.exact.closed_forms import closed_form
 from exactrl.returns.exact.moments import moment_of_image

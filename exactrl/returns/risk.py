@@ -19,6 +19,7 @@ from exactrl.numbers import (
     Scalar,
     WidthNotReached,
     is_constant,
+    require_constants,
     show,
     total,
 )
@@ -27,7 +28,6 @@ from exactrl.returns.enclosures.frontier import cdf_bounds
 from exactrl.returns.enclosures.narrowing import (
     ANY_NUMBER,
     Narrowing,
-    require_constants,
 )
 from exactrl.returns.enclosures.rounding import rounded_out
 from exactrl.returns.enclosures.shortfalls import Shortfall

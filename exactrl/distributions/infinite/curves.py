@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
@@ -13,8 +13,7 @@ from exactrl.distributions.infinite.knots import End, Knots
 from exactrl.distributions.infinite.polynomials import value_at
 from exactrl.distributions.infinite.shapes import Gaussian, Ladder, PowerTail, Profile
 from exactrl.distributions.infinite.terms import Terms, each_copy, of_kind, scalars_of
-from exactrl.errors import NumberError
-from exactrl.numbers import NOUGHT, Scalar, ball, is_constant, show
+from exactrl.numbers import NOUGHT, Scalar, ball, require_constants
 from exactrl.numbers.algebra.forms import tree_of
 from exactrl.size_limits import require_within
 
@@ -26,12 +25,6 @@ _LONGEST_SERIES = 10_000
 
 def to_ball(x: Scalar) -> arb:
     return arb(x) if isinstance(x, fmpq) else ball(tree_of(x), ctx.prec)
-
-
-def require_constants(numbers: Iterable[Scalar]) -> None:
-    for x in numbers:
-        if not is_constant(x):
-            raise NumberError(f"width= needs numbers, and {show(x)} has symbols; use .subs")
 
 
 def bits_for(width: fmpq, *measures: Terms) -> int:

@@ -14,7 +14,6 @@ from exactrl.distributions.infinite.curves import (
     bits_for,
     on_grid,
     precision,
-    require_constants,
     to_ball,
 )
 from exactrl.distributions.infinite.knots import End, Knots
@@ -42,6 +41,7 @@ from exactrl.numbers import (
     is_constant,
     largest,
     power,
+    require_constants,
     show,
     total,
     vanishes,

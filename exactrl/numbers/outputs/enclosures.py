@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
 
@@ -19,6 +20,14 @@ from exactrl.numbers.signs.deciding import is_constant
 from exactrl.size_limits import require_within
 
 _MOST_DIGITS = 30
+
+
+def require_constants(numbers: Iterable[Scalar], what: str = "") -> None:
+    """Refuse to enclose with symbols. The error names `what`, or else the number that has them."""
+    for x in numbers:
+        if not is_constant(x):
+            culprit = f"{what} depends on" if what else f"{show(x)} has"
+            raise NumberError(f"width= needs numbers, and {culprit} symbols; use .subs")
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,8 +50,7 @@ class Enclosure(Displayed):
         """Return bounds on a number that is known exactly."""
         if isinstance(x, fmpq | float):
             return Enclosure(x, x)
-        if not is_constant(x):
-            raise NumberError(f"width= needs numbers, and {show(x)} has symbols; use .subs")
+        require_constants([x])
         bits = 64 + width.height_bits()
         while not (interval := ball(tree_of(x), bits)).rad() * 4 < width:
             bits *= 2

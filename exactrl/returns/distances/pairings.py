@@ -14,13 +14,13 @@ from exactrl.distributions.infinite.terms import settled
 from exactrl.distributions.law import Answer, Law
 from exactrl.errors import LimitExceeded, NoClosedForm
 from exactrl.metrics import CdfIntegral, LongestMove, ProbabilityMetric, Transport, WidestCdfGap
-from exactrl.numbers import NOUGHT, Enclosure, Scalar, WidthNotReached
+from exactrl.numbers import NOUGHT, Enclosure, Scalar, WidthNotReached, require_constants
 from exactrl.returns.distances.integrals import distance_bounds
 from exactrl.returns.distances.to_finite import ANY_DISTANCE, distance, exponent
 from exactrl.returns.drawn import DrawnReturn
 from exactrl.returns.enclosures.brackets import Bracket
 from exactrl.returns.enclosures.law_brackets import law_brackets
-from exactrl.returns.enclosures.narrowing import Narrowing, require_constants
+from exactrl.returns.enclosures.narrowing import Narrowing
 from exactrl.returns.enclosures.refinement import TooFine
 from exactrl.returns.exact.power_tails import Tail, tail_of_law
 from exactrl.returns.exact.support import number

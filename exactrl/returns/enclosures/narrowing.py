@@ -7,8 +7,7 @@ from typing import TypeVar
 
 from flint import fmpq
 
-from exactrl.errors import NumberError
-from exactrl.numbers import Enclosure, Scalar, WidthNotReached, is_constant, show
+from exactrl.numbers import Enclosure, WidthNotReached, show
 from exactrl.numbers.outputs.enclosures import is_below
 from exactrl.returns.enclosures.cdfs import Cdfs
 from exactrl.returns.enclosures.envelopes import Envelopes
@@ -103,11 +102,6 @@ class Narrowing:
                 result,
             )
         return result
-
-
-def require_constants(numbers: Iterable[Scalar], what: str) -> None:
-    if not all(map(is_constant, numbers)):
-        raise NumberError(f"width= needs numbers, and {what} depends on symbols; use .subs")
 
 
 def _common(a: Enclosure, b: Enclosure) -> Enclosure:
