@@ -3,6 +3,7 @@
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from proofs.catalog.chapter.backups import squared_change
 from proofs.catalog.chapter.contractions import contracts_wasserstein
 from proofs.catalog.chapter.convergence import geometric_rate
@@ -11,17 +12,7 @@ from proofs.catalog.chapter.weak_limits import only_fixed_point
 from proofs.catalog.definitions import CDF
 from proofs.catalog.derivations import Parts, at, hence, lemma
 from proofs.catalog.entries import Entries
-from proofs.catalog.fixtures import (
-    COIN,
-    DISCOUNTS,
-    LINE,
-    SWAP,
-    UNIT,
-    ZERO,
-    loop,
-    moved,
-    plus,
-)
+from proofs.catalog.fixtures import COIN, DISCOUNTS, LINE, SWAP, UNIT, ZERO, moved, plus
 from proofs.catalog.visitations import discounts, horizons
 from proofs.catalog.visitations.partial_sums import DISCOUNTED, FIXED, WITH_HORIZON
 from proofs.claims.domains import distributions, integers, reals

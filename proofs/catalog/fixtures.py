@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import episode, sink, swap
 from proofs.claims.domains import mdps, policies, return_functions, value_functions
 
 P = rl.parameter("p", "[1, oo)")
@@ -19,14 +20,7 @@ LOOK_AHEAD = rl.step(lambda t, G: G)
 ON_VALUES = {"mdp": mdps(), "pi": policies(), "u": value_functions(), "v": value_functions()}
 ON_LAWS = {"mdp": mdps(), "pi": policies(), "u": return_functions(), "v": return_functions()}
 
-SWAP = rl.MDP({"x": [(1, "y", 1)], "y": [(1, "x", 0)]}, HALF)
-SINK = rl.MDP({"x": [(1, "y", 0)], "y": [(1, "y", 0)]}, HALF)
-EPISODE = rl.MDP({"x": [(HALF, None, 1), (HALF, "y", 1)], "y": [(1, None, 0)]}, 1)
-
-
-def loop(reward: Any, gamma: Any = HALF) -> rl.MDP:
-    """Return the MDP of one state, x, that leads to itself."""
-    return rl.MDP({"x": [(1, "x", reward)]}, gamma)
+SWAP, SINK, EPISODE = swap(), sink(), episode(gamma=1)
 
 
 def backed_up(mdp: rl.MDP, law: Any, times: Any = 1) -> Any:

@@ -3,6 +3,7 @@
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop, stay
 from proofs.catalog.definitions import (
     BELLMAN,
     KERNELS,
@@ -15,7 +16,7 @@ from proofs.catalog.definitions import (
 )
 from proofs.catalog.derivations import Fact, Parts, at, lemma
 from proofs.catalog.entries import Entries
-from proofs.catalog.fixtures import COIN, DISCOUNTS, HALF, LINE, SINK, ZERO, backed_up, loop
+from proofs.catalog.fixtures import COIN, DISCOUNTS, HALF, LINE, SINK, ZERO, backed_up
 from proofs.claims.relations import Relation, all_of, eq, gt
 from proofs.provers.bounds import ALL_MDPS, distances
 from proofs.statements.contractions import contraction
@@ -75,7 +76,7 @@ def _frozen_limit() -> Parts:
 
 
 @ENTRIES.statement("exercise-4.4/twin")
-@at(mdp=rl.MDP({"x": [(HALF, "x", 1), (HALF, None, 1)]}, HALF))
+@at(mdp=stay())
 def _frozen_mean(mdp: rl.MDP) -> Relation:
     """Its mean is always the value."""
     return eq(rl.frozen_noise.limit(mdp)["x"].mean(), rl.value(mdp)["x"])

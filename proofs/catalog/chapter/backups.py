@@ -3,6 +3,7 @@
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from proofs.catalog.chapter.contractions import value_is_the_fixed_point
 from proofs.catalog.definitions import BELLMAN, CDF, ONE_STEP
 from proofs.catalog.derivations import Parts, at, by, hence, lemma
@@ -15,7 +16,6 @@ from proofs.catalog.fixtures import (
     UNIT_INTERVAL,
     ZERO,
     backed_up,
-    loop,
     transitions,
 )
 from proofs.claims.domains import (

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from proofs.catalog.chapter.backups import backup_of_a_draw
 from proofs.catalog.chapter.contractions import (
     contracts_in_general,
@@ -21,7 +22,6 @@ from proofs.catalog.fixtures import (
     UNIT_INTERVAL,
     ZERO,
     backed_up,
-    loop,
 )
 from proofs.claims.domains import integers, reals
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, le, lt

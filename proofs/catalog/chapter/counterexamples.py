@@ -3,10 +3,11 @@
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from proofs.catalog.definitions import BELLMAN, LP, TOTAL_VARIATION
 from proofs.catalog.derivations import Counterexample, Fact, Parts, hence, lemma
 from proofs.catalog.entries import Entries
-from proofs.catalog.fixtures import DISCOUNTS, ON_LAWS, POSITIVE, UNIT, ZERO, backed_up, loop
+from proofs.catalog.fixtures import DISCOUNTS, ON_LAWS, POSITIVE, UNIT, ZERO, backed_up
 from proofs.claims.domains import integers, mdps, reals
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, lt
 from proofs.kernel.axioms import Axiom

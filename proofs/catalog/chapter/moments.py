@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from proofs.catalog.chapter.backups import backup_of_a_draw
 from proofs.catalog.chapter.contractions import (
     contracts_lp,
@@ -13,16 +14,7 @@ from proofs.catalog.chapter.weak_limits import only_fixed_point
 from proofs.catalog.definitions import BELLMAN
 from proofs.catalog.derivations import Parts, hence, lemma
 from proofs.catalog.entries import Entries
-from proofs.catalog.fixtures import (
-    DISCOUNTS,
-    HALF,
-    LINE,
-    NONNEGATIVE,
-    POSITIVE,
-    ZERO,
-    backed_up,
-    loop,
-)
+from proofs.catalog.fixtures import DISCOUNTS, HALF, LINE, NONNEGATIVE, POSITIVE, ZERO, backed_up
 from proofs.claims.domains import distributions, integers, one_of, reals
 from proofs.claims.relations import Relation, all_of, assume, eq, le, lt
 from proofs.kernel.axioms import Axiom

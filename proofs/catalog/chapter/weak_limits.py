@@ -4,21 +4,13 @@ import math
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from proofs.catalog.chapter.backups import instantiations, iterates_along_paths
 from proofs.catalog.chapter.counterexamples import never_nearer_in_kolmogorov
 from proofs.catalog.definitions import BELLMAN, CDF
 from proofs.catalog.derivations import Fact, Parts, at, hence, lemma
 from proofs.catalog.entries import Entries
-from proofs.catalog.fixtures import (
-    DISCOUNTS,
-    HALF,
-    LINE,
-    NONNEGATIVE,
-    POSITIVE,
-    UNIT,
-    ZERO,
-    loop,
-)
+from proofs.catalog.fixtures import DISCOUNTS, HALF, LINE, NONNEGATIVE, POSITIVE, UNIT, ZERO
 from proofs.claims.domains import integers, one_of
 from proofs.claims.relations import Relation, all_of, assume, eq, gt, le
 from proofs.kernel.axioms import Axiom

@@ -3,11 +3,12 @@
 from typing import Any
 
 import exactrl as rl
+from exactrl.examples import loop
 from exactrl.operators import Categorical, Quantile
 from proofs.catalog.definitions import BELLMAN, LP, WASSERSTEIN
 from proofs.catalog.derivations import Parts, by, hence, lemma
 from proofs.catalog.entries import Entries
-from proofs.catalog.fixtures import COIN, LINE, POSITIVE, ZERO, backed_up, loop
+from proofs.catalog.fixtures import COIN, LINE, POSITIVE, ZERO, backed_up
 from proofs.catalog.literature.settings import (
     EPISODIC_MDPS,
     GRID,

@@ -9,7 +9,8 @@ from math import comb
 from typing import Any
 
 import exactrl as rl
-from proofs.catalog.fixtures import COIN, LINE, POSITIVE, ZERO, backed_up, loop
+from exactrl.examples import loop
+from proofs.catalog.fixtures import COIN, LINE, POSITIVE, ZERO, backed_up
 from proofs.catalog.literature.settings import (
     EPISODIC_MDPS,
     GRID,
