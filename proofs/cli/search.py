@@ -10,7 +10,7 @@ import click
 
 from exactrl import ExactRLError
 from proofs.catalog import Entry
-from proofs.cli.options import SECONDS, BadInput, write_file
+from proofs.cli.options import SECONDS, BadInput, seed_option, write_file
 from proofs.cli.report import Checked, as_json
 from proofs.cli.targets import entries_for
 from proofs.search.campaigns import INTERRUPTED
@@ -28,7 +28,7 @@ _DIRECTORY = click.Path(file_okay=False, path_type=Path)
     "--seconds", type=SECONDS, default=60.0, show_default=True, help="Time for each; may be inf."
 )
 @click.option("--evaluations", type=click.IntRange(1), help="The most trials for each.")
-@click.option("--seed", type=int, default=0, show_default=True, help="Seed of each search.")
+@seed_option
 @click.option("--workers", type=click.IntRange(1), help="Processes to use.  [default: one a core]")
 @click.option("--checkpoints", type=_DIRECTORY, help="Keep NAME.json here, and resume from it.")
 @click.option("--scripts", type=_DIRECTORY, help="Write NAME.py here for each witness.")
